@@ -1,0 +1,51 @@
+"""Pictures of maps and paths."""
+
+from pathlib import Path
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.transforms import Affine2D
+
+from astar_planner.cspace.costmap import INSCRIBED
+from astar_planner.grid import Floats
+from astar_planner.planner import Planner
+
+_FLOOR, _DEAREST, _NO_ROOM = (1.0, 1.0, 1.0), (0.99, 0.80, 0.55), (0.96, 0.62, 0.45)
+_UNKNOWN, _OBSTACLE = (0.75, 0.77, 0.78), (0.13, 0.15, 0.18)
+_PATH = "#0b62c4"
+
+
+def draw_map(axes: Axes, planner: Planner) -> None:
+    """Draw the map and its inflation, in metres."""
+    grid, costmap = planner.grid, planner.costmap()
+    nearness = np.sqrt(np.linspace(0, 1, INSCRIBED))[:, None]
+    graded = _FLOOR + nearness * np.subtract(_DEAREST, _FLOOR)
+    # The last colour is also number -1, the value of an unknown cell.
+    colours = (255 * np.vstack([graded, _NO_ROOM, _OBSTACLE, _UNKNOWN])).astype(np.uint8)[costmap]
+    x, y, yaw = grid.origin
+    placement = Affine2D().scale(grid.resolution).rotate(yaw).translate(x, y)
+    rows, columns = costmap.shape
+    axes.imshow(
+        colours, origin="lower", extent=(0, columns, 0, rows), transform=placement + axes.transData
+    )
+    left, bottom, right, top = grid.extent
+    axes.set(xlim=(left, right), ylim=(bottom, top), xlabel="x (m)", ylabel="y (m)")
+
+
+def draw_path(axes: Axes, poses: Floats) -> None:
+    """Draw (N, 3) poses as a line, with marks at the start and the goal."""
+    axes.plot(poses[:, 0], poses[:, 1], color=_PATH, linewidth=2)
+    axes.plot(*poses[0, :2], "o", color=_PATH, markersize=9, label="start")
+    axes.plot(*poses[-1, :2], "*", color=_PATH, markersize=15, label="goal")
+
+
+def save_picture(file: Path, planner: Planner, poses: Floats, title: str) -> None:
+    """Save a picture of a path on its map."""
+    figure = Figure(figsize=(9, 6), constrained_layout=True)
+    axes = figure.subplots()
+    draw_map(axes, planner)
+    draw_path(axes, poses)
+    axes.set_title(title, loc="left")
+    axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncol=2, frameon=False, borderaxespad=0)
+    figure.savefig(file, dpi=100, bbox_inches="tight")

@@ -1,0 +1,87 @@
+"""The planner's settings. Each is defined here once, for Python and for ROS."""
+
+from dataclasses import dataclass, field, fields
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from astar_planner.checks import is_finite
+
+
+class Setting(NamedTuple):
+    """What a setting means and which values it takes. Its type is that of its default."""
+
+    default: Any
+    description: str
+    least: float = 0
+    most: float = 1000
+    step: int = 0
+    """For a whole number, the distance between its valid values."""
+
+    def check(self, name: str, value: Any) -> Any:
+        """Return `value` in the setting's type, or raise `ValueError` that calls it `name`."""
+        if isinstance(self.default, bool):
+            valid = isinstance(value, (bool, np.bool_))
+        else:
+            valid = is_finite(value) and self.least <= value <= self.most
+            valid = valid and not (self.step and (value - self.least) % self.step)
+        if not valid:
+            raise ValueError(f"{name} must be {self.valid_values}, not {value!r}")
+        return type(self.default)(value)
+
+    @property
+    def valid_values(self) -> str:
+        """The values that it takes, in words."""
+        if isinstance(self.default, bool):
+            return "true or false"
+        if self.step == self.most - self.least:
+            return f"{self.least} or {self.most}"
+        return f"a {'whole ' if self.step else ''}number from {self.least:g} to {self.most:g}"
+
+
+def _setting(default: Any, description: str, **limits: Any) -> Any:
+    return field(default=default, metadata={"setting": Setting(default, description, **limits)})
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlannerConfig:
+    """Settings in metres and seconds. A bad value raises `ValueError` naming it."""
+
+    connectivity: int = _setting(
+        8, "4 (Manhattan metric) or 8 (octile metric)", least=4, most=8, step=4
+    )
+    heuristic_weight: float = _setting(
+        1.0, "0 is Dijkstra; up to 1 is optimal; w > 1 costs at most w times the optimum"
+    )
+    robot_radius: float = _setting(0.22, "Radius of the robot, in metres")
+    footprint_padding: float = _setting(0.0, "Safety margin around the robot, in metres")
+    inflation_radius: float = _setting(0.7, "Metres from an obstacle within which travel costs more")
+    cost_weight: float = _setting(
+        2.0, "Extra cost when touching an obstacle; 0 gives the shortest path", most=100_000
+    )
+    occupied_threshold: int = _setting(
+        65, "Map values from here up are obstacles", least=1, most=100, step=1
+    )
+    allow_unknown: bool = _setting(False, "Whether unknown cells are passable, at a cost")
+    tolerance: float = _setting(
+        0.0, "Metres that a goal may move, to the nearest reachable point", most=100_000
+    )
+    smooth: bool = _setting(True, "Whether to shorten and round the searched route")
+    path_spacing: float = _setting(
+        0.05, "Largest distance between consecutive poses, in metres", least=0.001
+    )
+    max_planning_time: float = _setting(
+        2.0, "Seconds that one request may take", least=1e-9, most=100_000
+    )
+
+    def __post_init__(self) -> None:
+        for name in SETTINGS:
+            object.__setattr__(self, name, checked(name, getattr(self, name)))
+
+
+SETTINGS: dict[str, Setting] = {f.name: f.metadata["setting"] for f in fields(PlannerConfig)}
+
+
+def checked(name: str, value: Any) -> Any:
+    """Return `value` in the type of the planner's setting `name`, or raise `ValueError`."""
+    return SETTINGS[name].check(name, value)

@@ -1,0 +1,27 @@
+"""A configuration space in the scale of Nav2's published costmap."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from astar_planner.cspace.field import Costs
+from astar_planner.cspace.obstacles import UNKNOWN_BYTE, Obstacles, blocks
+from astar_planner.grid import OCCUPIED, UNKNOWN
+from astar_planner.kernels import allocating_kernel
+
+INSCRIBED = 99
+
+
+@allocating_kernel
+def to_costmap(obstacles: Obstacles, padded: Costs, cost_weight: float) -> NDArray[np.int8]:
+    """Return, [row, column], 0 on open floor, 1 to 98 where it costs more, 99 where the robot's
+    centre cannot be, 100 on obstacles, and -1 on unknown cells that block it."""
+    costmap = np.empty(obstacles.values.shape, np.int8)
+    scale = np.float32((INSCRIBED - 1) / max(cost_weight, 1e-9))
+    for y in range(len(costmap)):
+        values, costs, row = obstacles.values[y], padded[y + 1, 1:], costmap[y]
+        for x in range(len(row)):
+            graded = np.ceil(min((costs[x] - np.float32(1)) * scale, np.float32(INSCRIBED - 1)))
+            clear = INSCRIBED if costs[x] == np.inf else np.int32(graded)
+            solid = UNKNOWN if values[x] == UNKNOWN_BYTE else OCCUPIED
+            row[x] = solid if blocks(obstacles, values[x]) else clear
+    return costmap

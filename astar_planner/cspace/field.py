@@ -1,0 +1,97 @@
+"""The cost to enter each cell, worked out a tile at a time when someone first needs it."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from astar_planner.deadline import NEVER, Deadline
+from astar_planner.kernels import allocating_kernel
+
+TILE_SHIFT = 6
+TILE = 1 << TILE_SHIFT
+"""The side of a tile in cells: a row of one fits in the bits of a machine word."""
+
+Costs = NDArray[np.float32]
+CostSource = Callable[[Costs, int, int, int, int], None]
+"""Given the padded costs and (left, bottom, right, top) indices into them, writes that window."""
+
+
+class CostField:
+    """Entry costs of a grid of `shape` (rows, columns), none below `cheapest`.
+
+    Filling a tile only ever writes final values, so threads may share a field without a lock.
+
+    Attributes:
+        padded: The cost of cell (x, y) is at [y + 1, x + 1], inside a blocked border.
+            It is infinite for a blocked cell and 0 where it is not known yet.
+        ready: [tile row, tile column]: whether the tile and the cells around it are known.
+        flat: [tile row, tile column, axis, line]: a bit for each cell along a row (axis 0) or a
+            column (axis 1) of the tile, set if the cell costs the same as its eight neighbours.
+    """
+
+    def __init__(self, shape: tuple[int, ...], cheapest: float, source: CostSource | None) -> None:
+        self.rows, self.columns = shape
+        self.cheapest = cheapest
+        self.padded: Costs = np.zeros((self.rows + 2, self.columns + 2), np.float32)
+        self.ready = np.zeros((-(-self.rows // TILE), -(-self.columns // TILE)), np.bool_)
+        self.flat = np.zeros((*self.ready.shape, 2, TILE), np.uint64)
+        self._source = source
+
+    @classmethod
+    def of(cls, costs: NDArray[Any], cheapest: float) -> "CostField":
+        """Return a field that holds a copy of `costs`, [row, column]."""
+        field = cls(costs.shape, cheapest, None)
+        field.padded[[0, -1], :] = field.padded[:, [0, -1]] = np.inf
+        field.padded[1:-1, 1:-1] = costs
+        return field
+
+    def fill(self, tile_x: int, tile_y: int) -> None:
+        """Make one tile ready."""
+        if self.ready[tile_y, tile_x]:
+            return
+        left, bottom = tile_x * TILE, tile_y * TILE
+        right, top = min(left + TILE, self.columns) + 2, min(bottom + TILE, self.rows) + 2
+        if self._source is not None:
+            self._source(self.padded, left, bottom, right, top)
+        self.flat[tile_y, tile_x] = _flat_bits(self.padded, left, bottom, right, top)
+        self.ready[tile_y, tile_x] = True
+
+    def at(self, x: int, y: int) -> float:
+        """Return the cost to enter a cell of the grid."""
+        self.fill(x >> TILE_SHIFT, y >> TILE_SHIFT)
+        return float(self.padded[y + 1, x + 1])
+
+    def window(
+        self, left: int, bottom: int, right: int, top: int, deadline: Deadline = NEVER
+    ) -> Costs:
+        """Return a view, [row, column], of the cells from (left, bottom) up to (right, top)."""
+        for tile_y in range(bottom // TILE, -(-top // TILE)):
+            deadline.check()
+            for tile_x in range(left // TILE, -(-right // TILE)):
+                self.fill(tile_x, tile_y)
+        return self.padded[bottom + 1 : top + 1, left + 1 : right + 1]
+
+    def whole(self, deadline: Deadline = NEVER) -> Costs:
+        """Return a view of every cell's cost, [row, column]."""
+        return self.window(0, 0, self.columns, self.rows, deadline)
+
+
+@allocating_kernel
+def _flat_bits(padded: Costs, left: int, bottom: int, right: int, top: int) -> NDArray[np.uint64]:
+    bits = np.zeros((2, TILE), np.uint64)
+    for row in range(top - bottom - 2):
+        below = padded[bottom + row, left:right]
+        level = padded[bottom + row + 1, left:right]
+        above = padded[bottom + row + 2, left:right]
+        row_bits = np.uint64(0)
+        for column in range(right - left - 2):
+            cost = level[column + 1]
+            same = (level[column] == cost) & (level[column + 2] == cost)
+            for side in range(3):
+                same &= (below[column + side] == cost) & (above[column + side] == cost)
+            row_bits |= np.uint64(same) << np.uint64(column)
+            bits[1, column] |= np.uint64(same) << np.uint64(row)
+        bits[0, row] = row_bits
+    return bits

@@ -1,0 +1,93 @@
+"""Costs for a round robot, from the exact distance between cell centres and obstacle squares.
+
+Along one axis, a centre is 2k - 1 half cells from a square k cells away. So a squared distance in
+half cells is a whole number, which indexes a table of costs.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from astar_planner.cspace.field import Costs
+from astar_planner.cspace.obstacles import UNKNOWN_BYTE, Obstacles, blocks
+from astar_planner.kernels import allocating_kernel
+
+UNKNOWN_EXTRA_COST = 2.0
+"""Added where unknown cells are passable, so that a known way up to three times as long wins."""
+
+
+def cost_table(radius: float, inflation_radius: float, cost_weight: float) -> Costs:
+    """Return the cost at each squared distance in half cells. The last entry is for open floor.
+
+    Radii are in cells. A cell is blocked within `radius` of an obstacle. From there its cost falls
+    as a parabola from 1 + `cost_weight`, levelling out to 1 at `inflation_radius`.
+    """
+    reach = max(radius, inflation_radius) if cost_weight else radius
+    distance = np.sqrt(np.arange(math.ceil(4 * reach**2) + 2)) / 2
+    nearness = np.clip((reach - distance) / max(reach - radius, 1e-9), 0, 1)
+    return np.where(distance < radius, np.inf, 1 + cost_weight * nearness**2).astype(np.float32)
+
+
+@allocating_kernel
+def inflate(
+    obstacles: Obstacles, table: Costs, padded: Costs, left: int, bottom: int, right: int, top: int
+) -> None:
+    """Write one window of a `CostField`'s padded costs, looking only as far as `table` reaches."""
+    far = np.int32(len(table) - 1)
+    reach = int(math.sqrt(far) / 2) + 1
+    width, height = right - left, top - bottom
+    gaps = _rows_to_obstacle(obstacles, left - 1 - reach, bottom - 1, width, height, reach)
+    column_gaps = np.empty(gaps.shape[1], np.int32)
+    squared = np.empty(width, np.int32)
+    for row in range(height):
+        nearest = far
+        for column in range(len(column_gaps)):
+            column_gaps[column] = max(2 * gaps[row, column] - 1, 0) ** 2
+            nearest = min(nearest, column_gaps[column])
+        for column in range(width):
+            squared[column] = min(far, column_gaps[reach + column])
+        for shift in range(1, reach + 1):
+            across = np.int32((2 * shift - 1) ** 2)
+            if nearest + across >= far:
+                break
+            before, after = column_gaps[reach - shift :], column_gaps[reach + shift :]
+            for column in range(width):
+                sideways = np.int32(min(before[column], after[column]) + across)
+                squared[column] = min(squared[column], sideways)
+        y, costs = bottom + row - 1, padded[bottom + row, left:right]
+        for column in range(width):
+            cost = table[np.uint32(squared[column])]
+            # A cell off the map has no distance to an obstacle, so this reads only real cells.
+            if squared[column] and obstacles.highest < UNKNOWN_BYTE:
+                cost += np.float32(UNKNOWN_EXTRA_COST) * np.float32(
+                    obstacles.values[y, left + column - 1] == UNKNOWN_BYTE
+                )
+            costs[column] = cost
+
+
+@allocating_kernel
+def _rows_to_obstacle(
+    obstacles: Obstacles, left: int, bottom: int, width: int, height: int, reach: int
+) -> NDArray[np.int16]:
+    """Count rows to the nearest obstacle in the same column; more than `reach` means none near.
+
+    The result begins at cell (left, bottom), and has `width` plus twice `reach` columns.
+    """
+    rows, columns = obstacles.values.shape
+    gaps = np.zeros((height + 2 * reach + 1, width + 2 * reach), np.int16)
+    first, last = max(0, -left), min(gaps.shape[1], columns - left)
+    for column in range(gaps.shape[1]):
+        gaps[0, column] = reach
+    for row in range(1, len(gaps)):
+        y = bottom - reach - 1 + row
+        if 0 <= y < rows:
+            values = obstacles.values[y, left + first : left + last]
+            below, level = gaps[row - 1, first:last], gaps[row, first:last]
+            for column in range(last - first):
+                level[column] = 0 if blocks(obstacles, values[column]) else below[column] + 1
+    for row in range(len(gaps) - 2, reach, -1):
+        above, level = gaps[row + 1], gaps[row]
+        for column in range(len(level)):
+            level[column] = min(level[column], np.int16(above[column] + 1))
+    return gaps[reach + 1 :]

@@ -1,0 +1,125 @@
+"""Maps in map_server's format: a YAML file that describes an image."""
+
+import logging
+import math
+from pathlib import Path, PureWindowsPath
+from typing import Any
+
+import numpy as np
+import yaml
+from numpy.typing import NDArray
+
+from astar_planner.grid import FREE, OCCUPIED, UNKNOWN, GridMap
+from astar_planner.maps.image import read_grey
+
+_log = logging.getLogger(__name__)
+
+_REQUIRED = ("image", "resolution", "origin", "negate", "occupied_thresh", "free_thresh")
+_SAVER_BLACK, _SAVER_GREY, _SAVER_WHITE = 0, 205, 254
+_LARGEST_YAML = 1 << 20
+_TRUE, _FALSE = ("true", "yes", "on", "y"), ("false", "no", "off", "n")
+
+
+def read_map_server(file: Path, exact: bool) -> GridMap:
+    """Read a map by the rules of Nav2's map_server since Jazzy. See `load_map` for `exact`."""
+    keys = _read_keys(file)
+    mode = str(keys.get("mode", "trinary")).lower()
+    occupancy_of = _occupancy_of_each_grey(keys, mode)
+    resolution, origin = _number("resolution", keys["resolution"]), _origin(file, keys["origin"])
+    grey, translucent = read_grey(_image_file(file, keys["image"]))
+    if mode == "trinary" and not exact and _frees_the_savers_grey(occupancy_of, grey):
+        occupancy_of[_SAVER_GREY] = UNKNOWN
+        _log.warning(
+            "%s: free_thresh %s would turn the map saver's unknown grey (205) into free floor, "
+            "so it is kept unknown. Set free_thresh to 0.196 for map_server to do the same.",
+            file,
+            keys["free_thresh"],
+        )
+    occupancy = occupancy_of[grey]
+    if translucent is not None and mode != "raw":
+        occupancy[translucent] = UNKNOWN
+    return GridMap(occupancy[::-1], resolution, origin)
+
+
+def _read_keys(file: Path) -> dict[str, Any]:
+    if file.stat().st_size > _LARGEST_YAML:
+        raise ValueError("this is over 1 MiB, too large for a map's YAML file")
+    try:
+        # Every value stays text, as in map_server: PyYAML's own typing would misread 5e-2.
+        keys = yaml.load(file.read_bytes(), yaml.BaseLoader)
+    except (yaml.YAMLError, RecursionError) as error:
+        raise ValueError(f"this is not a map's YAML file: {' '.join(str(error).split())}") from error
+    if not isinstance(keys, dict):
+        raise ValueError(f"a map's YAML file has the keys {', '.join(_REQUIRED)}")
+    for key in _REQUIRED:
+        if not keys.get(key):
+            raise ValueError(f"the key {key} is missing or empty")
+    return keys
+
+
+def _number(key: str, text: Any) -> float:
+    if not isinstance(text, str):
+        raise ValueError(f"{key} must be a number, not a {type(text).__name__}")
+    try:
+        return float(text.replace(".nan", "nan"))
+    except ValueError:
+        raise ValueError(f"{key} must be a number, not {text!r}") from None
+
+
+def _origin(file: Path, values: Any) -> tuple[float, float, float]:
+    if not isinstance(values, list) or len(values) != 3:
+        raise ValueError("origin must be three numbers, [x, y, yaw]")
+    x, y, yaw = (_number("origin", value) for value in values)
+    if math.isnan(yaw):
+        _log.warning("%s: the origin's yaw is %s; reading it as 0.", file, values[2])
+        yaw = 0.0
+    return x, y, yaw
+
+
+def _image_file(file: Path, name: Any) -> Path:
+    if not isinstance(name, str):
+        raise ValueError(f"image must be a file name, not a {type(name).__name__}")
+    image, foreign = file.parent / name, PureWindowsPath(name)
+    beside = file.parent / foreign.name
+    if foreign.anchor and not image.exists() and beside.is_file():
+        _log.warning("%s: there is no %s here; using %s.", file, name, beside)
+        return beside
+    return image
+
+
+def _occupancy_of_each_grey(keys: dict[str, Any], mode: str) -> NDArray[np.int8]:
+    greys = np.arange(256)
+    if mode == "raw":
+        return np.where(greys <= OCCUPIED, greys, UNKNOWN).astype(np.int8)
+    if mode not in ("trinary", "scale"):
+        raise ValueError(f"mode must be trinary, scale or raw, not {mode!r}")
+    free, occupied = _threshold(keys, "free_thresh"), _threshold(keys, "occupied_thresh")
+    shade = greys.astype(np.float32) / np.float32(255)
+    darkness = shade if _negates(keys["negate"]) else np.float32(1) - shade
+    occupancy = np.full(256, UNKNOWN, np.int8)
+    if mode == "scale":
+        between = (darkness > free) & (darkness < occupied)
+        occupancy[between] = np.floor((darkness[between] - free) / (occupied - free) * 100 + 0.5)
+    occupancy[darkness >= occupied] = OCCUPIED
+    occupancy[darkness <= free] = FREE
+    return occupancy
+
+
+def _threshold(keys: dict[str, Any], key: str) -> np.float32:
+    value = _number(key, keys[key])
+    if not 0 <= value <= 1:
+        raise ValueError(f"{key} must be from 0 to 1, not {keys[key]}")
+    return np.float32(value)
+
+
+def _negates(text: Any) -> bool:
+    if isinstance(text, str) and text.lower() in _TRUE + _FALSE:
+        return text.lower() in _TRUE
+    return _number("negate", text) != 0
+
+
+def _frees_the_savers_grey(occupancy_of: NDArray[np.int8], grey: NDArray[np.uint8]) -> bool:
+    if occupancy_of[_SAVER_GREY] != FREE:
+        return False
+    is_grey = grey == _SAVER_GREY
+    return bool(is_grey.any() and (is_grey | (grey == _SAVER_BLACK) | (grey == _SAVER_WHITE)).all())

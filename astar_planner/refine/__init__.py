@@ -1,0 +1,1 @@
+"""From a searched route to a path that a robot can follow."""

@@ -1,0 +1,67 @@
+"""The steps from a route's cells to the path's points, in cell coordinates."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from astar_planner.config import PlannerConfig
+from astar_planner.cspace.space import Space
+from astar_planner.grid import Floats, Point
+from astar_planner.refine.rounding import ARC_STEP, round_corners
+from astar_planner.refine.shorten import shorten
+from astar_planner.refine.spacing import space_evenly
+from astar_planner.refine.terrain import Terrain, on_terrain, polyline_cost
+
+MAX_POSES = 1_000_000
+_WIDEST_TURN_METRES = 1.0
+_COST_ALLOWANCE = 1.008
+_ANY_TURN = 1e-9
+# In cells: an end this near its cell's centre takes the centre's place.
+_SAME_PLACE = 0.05
+
+
+def join_ends(space: Space, start: Point, cells: NDArray[np.int64], goal: Point) -> Floats:
+    """Return the exact ends with the route's centres between them, less any that make a hook."""
+    points = np.empty((len(cells) + 2, 2))
+    points[0], points[1:-1], points[-1] = start, cells + 0.5, goal
+    for _ in ("start", "goal"):
+        if len(points) > 2 and _can_skip(space, *map(tuple, points[:3].tolist())):
+            points[1] = points[0]
+            points = points[1:]
+        points = points[::-1]
+    return points
+
+
+def _can_skip(space: Space, end: Point, centre: Point, onward: Point) -> bool:
+    dx, dy = centre[0] - end[0], centre[1] - end[1]
+    doubles_back = dx * (onward[0] - centre[0]) + dy * (onward[1] - centre[1]) <= 0
+    return (doubles_back or math.hypot(dx, dy) < _SAME_PLACE) and space.is_clear(end, onward)
+
+
+def refine(space: Space, route: Floats, config: PlannerConfig) -> Floats:
+    """Return evenly spaced points along a clear route, smoothed if `config` asks for it."""
+    resolution = space.grid.resolution
+    spacing = config.path_spacing / resolution
+    if (len(route) * math.sqrt(2) + 2 * space.radius) / spacing > MAX_POSES:
+        raise ValueError(
+            f"path_spacing {config.path_spacing:g} m is too fine for a route of {len(route)} "
+            f"cells of {resolution:g} m; the limit is {MAX_POSES:,} poses"
+        )
+
+    def attempt(terrain: Terrain) -> Floats:
+        if config.smooth and config.connectivity == 8:
+            curve = round_corners(terrain, shorten(terrain, route), _WIDEST_TURN_METRES / resolution)
+            path = space_evenly(terrain, curve, spacing, 2 * ARC_STEP)
+            if polyline_cost(terrain, path) <= _COST_ALLOWANCE * polyline_cost(terrain, route):
+                return path
+        return space_evenly(terrain, route, spacing, _ANY_TURN)
+
+    return on_terrain(space, attempt)
+
+
+def with_escape(start: Point, path: Floats, spacing: float) -> Floats:
+    """Return `path` after a straight line to it from `start`, with points `spacing` apart."""
+    steps = math.ceil(math.dist(start, path[0]) / spacing)
+    onward = path[:1] if (path[0] == path[1]).all() else path
+    return np.concatenate([np.linspace(start, path[0], steps, endpoint=False), onward])

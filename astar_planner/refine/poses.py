@@ -1,0 +1,24 @@
+"""From points in cell coordinates to poses in the map frame."""
+
+import numpy as np
+
+from astar_planner.grid import Floats, GridMap
+
+
+def poses_along(
+    grid: GridMap, points: Floats, start: tuple[float, ...], goal: tuple[float, ...]
+) -> tuple[Floats, float]:
+    """Return (N, 3) poses, each facing the next, and their length in metres.
+
+    The first and last take the exact values of `start` and `goal`, each (x, y) or (x, y, yaw).
+    """
+    poses = np.empty((len(points), 3))
+    x, y, yaw = poses.T
+    x[:], y[:] = grid.to_metres(points[:, 0], points[:, 1])
+    poses[0, :2], poses[-1, :2] = start[:2], goal[:2]
+    dx, dy = x[1:] - x[:-1], y[1:] - y[:-1]
+    length = float(np.sqrt(dx * dx + dy * dy).sum())
+    yaw[:-1] = np.arctan2(dy, dx) if length else (*start[2:], *goal[2:], 0.0)[0]
+    yaw[-1] = yaw[-2]
+    poses[0, : len(start)], poses[-1, : len(goal)] = start, goal
+    return poses, length

@@ -1,0 +1,1 @@
+"""The searches, with their queue and heuristics."""

@@ -1,0 +1,188 @@
+"""The compiled best-first search on a cost field.
+
+It runs in slices and keeps its progress in arrays, so that its caller can fill a tile, grow the
+queue or look at the clock, and then carry on.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
+from numpy.typing import NDArray
+
+from astar_planner.cspace.field import TILE_SHIFT, Costs
+from astar_planner.kernels import allocating_kernel, inlined, kernel
+from astar_planner.robot.moves import NO_MOVE, STEP_LENGTH, STEP_X, STEP_Y
+from astar_planner.search.heuristics import grid_distance, landmark_bound
+from astar_planner.search.queue import BUCKETS, EMPTY, Queue, is_full, pop, push, reset
+from astar_planner.search.successors import is_ray, legal_moves, ray_length, useful_moves
+
+FINISHED, PAUSED, NEEDS_ROOM, NEEDS_TILE = range(4)
+SLICE = 20_000
+"""Removals from the queue between two looks at the deadline."""
+
+VISIT = np.dtype([("cost", "f8"), ("stamp", "u2"), ("flags", "u1"), ("steps", "u1")])
+"""A cell's best cost so far and its last jump. Only valid while `stamp` is the search's own."""
+_MOVE, _CLOSED, _EVER_CLOSED = 15, 16, 32
+
+PROGRESS = np.dtype(
+    [
+        ("limit", "f8"),  # only routes cheaper than this are still of interest
+        ("pending", "i8"),  # a cell taken from the queue and not yet expanded
+        ("expanded", "i8"),
+        ("found", "i8"),
+    ]
+)
+
+_BUCKETS_PER_STEP = 32
+_OPTIMALITY_GAP = 1e-6
+# In units of the cheapest cost: a gain this small is rounding, and a sum this large hides steps.
+_NEGLIGIBLE = 1e-9
+_TOO_COARSE_TO_PRUNE = 1e13
+
+
+class Graph(NamedTuple):
+    """A `CostField` for kernels. A cell is an index into the flattened padded costs."""
+
+    costs: Costs
+    stride: int
+    ready: NDArray[np.bool_]
+    flat: NDArray[np.uint64]
+    diagonal: bool
+    cheapest: float
+    landmarks: NDArray[np.float32]
+
+
+class Query(NamedTuple):
+    """One search. It is optimal if `weight` is at most 1; above that it promises nothing."""
+
+    start: int
+    goal: int
+    weight: float
+    stamp: int
+
+
+@inlined
+def _position(graph: Graph, cell: int) -> tuple[int, int]:
+    row = int(np.uint32(cell) // np.uint32(graph.stride))
+    return cell - row * graph.stride - 1, row - 1
+
+
+@inlined
+def _estimate(graph: Graph, cell: int, goal: int, dx: int, dy: int) -> float:
+    distance = graph.cheapest * grid_distance(dx, dy, graph.diagonal)
+    return max(distance, landmark_bound(graph.landmarks, cell, goal))
+
+
+@kernel
+def begin(
+    graph: Graph, query: Query, visits: NDArray[Any], queue: Queue, progress: Any, limit: float
+) -> None:
+    """Set up a search for a route that costs less than `limit`."""
+    (x, y), (goal_x, goal_y) = _position(graph, query.start), _position(graph, query.goal)
+    estimate = _estimate(graph, query.start, query.goal, goal_x - x, goal_y - y)
+    key = query.weight * estimate
+    # With a weight above 1, keys fall on the way to the goal; the buckets must span that fall.
+    base = min(key, estimate)
+    reset(queue, base, max(graph.cheapest / _BUCKETS_PER_STEP, 2 * (key - base) / BUCKETS))
+    push(queue, query.start, key, False)
+    visit = visits[query.start]
+    visit["cost"], visit["stamp"], visit["flags"], visit["steps"] = 0.0, query.stamp, NO_MOVE, 0
+    state = progress[0]
+    state["limit"], state["pending"], state["expanded"], state["found"] = limit, EMPTY, 0, 0
+
+
+@kernel
+def advance(graph: Graph, query: Query, visits: NDArray[Any], queue: Queue, progress: Any) -> int:
+    """Run one slice, and say why it ended. After NEEDS_TILE, fill the `pending` cell's tile."""
+    state = progress[0]
+    goal_x, goal_y = _position(graph, query.goal)
+    for _ in range(SLICE):
+        if is_full(queue):
+            return NEEDS_ROOM
+        cell = pop(queue, state["limit"]) if state["pending"] == EMPTY else state["pending"]
+        state["pending"] = EMPTY
+        if cell == EMPTY:
+            return FINISHED
+        visit = visits[np.uint64(cell)]
+        if visit["flags"] & _CLOSED:
+            continue
+        x, y = _position(graph, cell)
+        if not graph.ready[np.uint64(y >> TILE_SHIFT), np.uint64(x >> TILE_SHIFT)]:
+            state["pending"] = cell
+            return NEEDS_TILE
+        visit["flags"] |= _CLOSED | _EVER_CLOSED
+        if cell == query.goal:
+            state["found"] = 1
+            if query.weight > 1:
+                return FINISHED
+            # The goal's bucket is unordered, so a cheaper route may still be waiting in it.
+            state["limit"] = min(state["limit"], visit["cost"] * (1 - _OPTIMALITY_GAP))
+        else:
+            state["expanded"] += 1
+            _expand(graph, query, visits, queue, cell, (x, y), (goal_x - x, goal_y - y))
+    return PAUSED
+
+
+@inlined
+def _expand(
+    graph: Graph,
+    query: Query,
+    visits: NDArray[Any],
+    queue: Queue,
+    cell: int,
+    position: tuple[int, int],
+    to_goal: tuple[int, int],
+) -> None:
+    cost, arrival = visits[np.uint64(cell)]["cost"], visits[np.uint64(cell)]["flags"] & _MOVE
+    prunes = cost < graph.cheapest * _TOO_COARSE_TO_PRUNE
+    if prunes and arrival != NO_MOVE:
+        moves = useful_moves(graph.costs, cell, graph.stride, graph.diagonal, arrival)
+    else:
+        moves = legal_moves(graph.costs, cell, graph.stride, graph.diagonal)
+    while moves:
+        move = trailing_zeros(moves) & 7
+        moves &= moves - 1
+        dx, dy, steps = STEP_X[move], STEP_Y[move], 1
+        if prunes and is_ray(move, graph.diagonal):
+            steps = ray_length(graph.flat, position[0], position[1], move)
+            goal_ahead = to_goal[0] * dx + to_goal[1] * dy
+            if to_goal[0] * dy == to_goal[1] * dx and 0 < goal_ahead < steps:
+                steps = goal_ahead
+        reached = cell + steps * (dx + dy * graph.stride)
+        total = cost + steps * STEP_LENGTH[move] * graph.costs[np.uint64(reached)]
+        visit, history = visits[np.uint64(reached)], 0
+        if visit["stamp"] == query.stamp:
+            history = visit["flags"] & _EVER_CLOSED
+            if total >= visit["cost"] - graph.cheapest * _NEGLIGIBLE:
+                continue
+            if history and query.weight > 1:
+                continue
+        visit["cost"], visit["stamp"] = total, query.stamp
+        visit["flags"], visit["steps"] = move | history, steps
+        left_x, left_y = to_goal[0] - steps * dx, to_goal[1] - steps * dy
+        key = total + query.weight * _estimate(graph, reached, query.goal, left_x, left_y)
+        # A reopened cell waits for its exact turn, so that it is never reopened again.
+        push(queue, reached, key, history != 0)
+
+
+@allocating_kernel
+def trace(graph: Graph, goal: int, visits: NDArray[Any]) -> tuple[NDArray[np.int64], float]:
+    """Return the (x, y) of every cell from the start to `goal`, and the cost of that route."""
+    count, cell = 1, goal
+    while visits[cell]["steps"]:
+        move, steps = visits[cell]["flags"] & _MOVE, int(visits[cell]["steps"])
+        count += steps
+        cell -= steps * (STEP_X[move] + STEP_Y[move] * graph.stride)
+    cells = np.empty((count, 2), np.int64)
+    cost, cell, move, steps = 0.0, goal, 0, 0
+    x, y = _position(graph, goal)
+    for index in range(count - 1, 0, -1):
+        if steps == 0:
+            move, steps = visits[cell]["flags"] & _MOVE, int(visits[cell]["steps"])
+        cells[index, 0], cells[index, 1] = x, y
+        cost += STEP_LENGTH[move] * graph.costs[cell]
+        x, y, steps = x - STEP_X[move], y - STEP_Y[move], steps - 1
+        cell -= STEP_X[move] + STEP_Y[move] * graph.stride
+    cells[0, 0], cells[0, 1] = x, y
+    return cells, cost

@@ -1,0 +1,29 @@
+"""Lower bounds on the cost from a cell to the goal."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from astar_planner.kernels import inlined
+
+_DIAGONAL_EXTRA = math.sqrt(2) - 1
+# Tables are 32-bit; giving up a few of their last places keeps a difference a true lower bound.
+_ROUNDING_GUARD = np.float32(1 - 2.0**-21)
+
+
+@inlined
+def grid_distance(dx: int, dy: int, diagonal: bool) -> float:
+    """Return the octile distance, or the Manhattan distance without diagonals, in cells."""
+    dx, dy = abs(dx), abs(dy)
+    return max(dx, dy) + min(dx, dy) * (_DIAGONAL_EXTRA if diagonal else 1.0)
+
+
+@inlined
+def landmark_bound(tables: NDArray[np.float32], cell: int, goal: int) -> float:
+    """Apply the triangle inequality to `tables[cell, k]`, the cost from `cell` to landmark k."""
+    bound = np.float32(0)
+    for landmark in range(tables.shape[1]):
+        via_goal = tables[np.uint64(goal), landmark]
+        bound = max(bound, tables[np.uint64(cell), landmark] * _ROUNDING_GUARD - via_goal)
+    return float(bound)

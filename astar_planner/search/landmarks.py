@@ -1,0 +1,119 @@
+"""Landmark tables: the cost from every cell to a few far-flung cells of its region."""
+
+import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
+from numpy.typing import NDArray
+
+from astar_planner.deadline import Deadline
+from astar_planner.grid import Floats
+from astar_planner.kernels import kernel
+from astar_planner.robot.moves import STEP_LENGTH, STEP_X, STEP_Y
+from astar_planner.search.best_first import FINISHED, NEEDS_ROOM, PAUSED, SLICE, Graph
+from astar_planner.search.queue import EMPTY, Queue, grown, is_full, new_queue, pop, push, reset
+from astar_planner.search.successors import legal_moves
+
+MOST_LANDMARKS = 8
+MEMORY_BUDGET = 1 << 30
+"""Bytes. A map too large for all the tables gets as many as fit."""
+_MOST_REGIONS = 1000
+
+
+def landmark_tables(
+    graph: Graph, regions: NDArray[np.int32], deadline: Deadline
+) -> NDArray[np.float32]:
+    """Return [cell, k]: the cost from `cell` to the k-th landmark of its region, or 0.
+
+    `regions` labels the connected cells from 1 up. Each landmark is the cell farthest from the
+    earlier ones, which spreads them round the rim, where they lie beyond most goals.
+    """
+    cells = len(graph.costs)
+    tables = np.zeros((cells, min(MOST_LANDMARKS, MEMORY_BUDGET // (4 * cells))), np.float32)
+    sizes = np.zeros(regions.max() + 1, np.int64)
+    _count(regions, sizes)
+    largest = np.argsort(-sizes[1:], kind="stable")[:_MOST_REGIONS] + 1
+    farthest = np.zeros(len(sizes), np.int64)
+    distances = np.empty(cells)
+    for landmark in range(tables.shape[1]):
+        _find_farthest(regions, tables, landmark, farthest, np.full(len(sizes), -1, np.float32))
+        _sweep(graph, farthest[largest], distances, deadline)
+        _store(distances, tables, landmark)
+    return tables
+
+
+def _sweep(graph: Graph, targets: NDArray[np.int64], distances: Floats, deadline: Deadline) -> None:
+    distances.fill(np.inf)
+    queue = new_queue()
+    _seed(graph, targets, distances, queue)
+    while (status := _spread(graph, distances, queue)) != FINISHED:
+        deadline.check()
+        if status == NEEDS_ROOM:
+            queue = grown(queue)
+
+
+@kernel
+def _seed(graph: Graph, targets: NDArray[np.int64], distances: Floats, queue: Queue) -> None:
+    # No step is cheaper than a bucket is wide, so the order within a bucket cannot matter.
+    reset(queue, 0.0, graph.cheapest)
+    for target in targets:
+        distances[target] = 0.0
+        push(queue, target, 0.0, False)
+
+
+@kernel
+def _spread(graph: Graph, distances: Floats, queue: Queue) -> int:
+    """Run a slice of Dijkstra's search against the moves. A settled cell's sign bit is set."""
+    for _ in range(SLICE):
+        if is_full(queue):
+            return NEEDS_ROOM
+        cell = pop(queue, np.inf)
+        if cell == EMPTY:
+            return FINISHED
+        distance = distances[np.uint64(cell)]
+        if np.signbit(distance):
+            continue
+        distances[np.uint64(cell)] = -distance
+        moves = legal_moves(graph.costs, cell, graph.stride, graph.diagonal)
+        entry = graph.costs[np.uint64(cell)]
+        better = 0
+        for move in range(8):
+            neighbour = np.uint64(cell + STEP_X[move] + STEP_Y[move] * graph.stride)
+            better |= int(distance + STEP_LENGTH[move] * entry < distances[neighbour]) << move
+        moves &= better
+        while moves:
+            move = trailing_zeros(moves) & 7
+            moves &= moves - 1
+            reached = cell + STEP_X[move] + STEP_Y[move] * graph.stride
+            distances[np.uint64(reached)] = distance + STEP_LENGTH[move] * entry
+            push(queue, reached, distances[np.uint64(reached)], False)
+    return PAUSED
+
+
+@kernel
+def _count(regions: NDArray[np.int32], sizes: NDArray[np.int64]) -> None:
+    # Unlike numpy's bincount, this makes no 64-bit copy of the labels and releases the GIL.
+    for region in regions:
+        sizes[region] += 1
+
+
+@kernel
+def _find_farthest(
+    regions: NDArray[np.int32],
+    tables: NDArray[np.float32],
+    known: int,
+    farthest: NDArray[np.int64],
+    record: NDArray[np.float32],
+) -> None:
+    for cell, region in enumerate(regions):
+        if region:
+            nearest = np.float32(np.inf)
+            for landmark in range(known):
+                nearest = min(nearest, tables[cell, landmark])
+            if nearest > record[region]:
+                record[region], farthest[region] = nearest, cell
+
+
+@kernel
+def _store(distances: Floats, tables: NDArray[np.float32], landmark: int) -> None:
+    for cell, distance in enumerate(distances):
+        if distance < 0:
+            tables[cell, landmark] = -distance

@@ -1,0 +1,31 @@
+# Every parameter at its default. Each can also be changed while the node runs.
+/**/astar_planner:  # in any namespace
+  ros__parameters:
+    # The robot, in metres: a circle that covers all of it, and a safety margin around that.
+    robot_radius: 0.22
+    footprint_padding: 0.0
+
+    # Travel costs 1 on open floor. Within inflation_radius (metres) of an obstacle it costs more,
+    # up to 1 + cost_weight where the robot touches. A cost_weight of 0 gives the shortest path.
+    inflation_radius: 0.7
+    cost_weight: 2.0
+
+    # Map values from here up are obstacles. So are unknown cells, unless allowed.
+    occupied_threshold: 65
+    allow_unknown: false
+
+    # 8 allows diagonal steps; 4 keeps the path along the map's axes.
+    connectivity: 8
+    # 0 is Dijkstra, and up to 1 is optimal. A weight w above 1 costs at most w times the optimum.
+    heuristic_weight: 1.0
+    # Seconds before a request ends in TIMEOUT.
+    max_planning_time: 2.0
+
+    # Metres that a blocked or cut-off goal may move, to the nearest reachable point.
+    tolerance: 0.0
+    # Shorten the route and round its turns, then place poses at most this many metres apart.
+    smooth: true
+    path_spacing: 0.05
+
+    # Seconds after which a pose from odom is too old to start from.
+    transform_tolerance: 0.5

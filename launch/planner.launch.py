@@ -1,0 +1,46 @@
+"""Start the planner, and RViz if asked."""
+
+from pathlib import Path
+
+from ament_index_python.packages import get_package_share_directory
+from launch import LaunchDescription
+from launch.actions import DeclareLaunchArgument
+from launch.conditions import IfCondition
+from launch.substitutions import LaunchConfiguration
+from launch_ros.actions import Node
+
+
+def generate_launch_description() -> LaunchDescription:
+    """Describe the arguments and the nodes."""
+    config = Path(get_package_share_directory("astar_planner")) / "config"
+    namespace = LaunchConfiguration("namespace")
+    clock = {"use_sim_time": LaunchConfiguration("use_sim_time")}
+    arguments = [
+        ("namespace", "", "Namespace of the node and its topics"),
+        ("params_file", str(config / "planner.yaml"), "ROS parameter file"),
+        ("use_sim_time", "false", "Whether to follow a simulator's /clock"),
+        ("rviz", "false", "Whether to start RViz too"),
+    ]
+    return LaunchDescription(
+        [
+            *(
+                DeclareLaunchArgument(name, default_value=default, description=description)
+                for name, default, description in arguments
+            ),
+            Node(
+                package="astar_planner",
+                executable="planner_node",
+                namespace=namespace,
+                parameters=[LaunchConfiguration("params_file"), clock],
+                output="screen",
+            ),
+            Node(
+                package="rviz2",
+                executable="rviz2",
+                namespace=namespace,
+                arguments=["-d", str(config / "planner.rviz")],
+                parameters=[clock],
+                condition=IfCondition(LaunchConfiguration("rviz")),
+            ),
+        ]
+    )

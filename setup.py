@@ -1,0 +1,46 @@
+"""The metadata is here because colcon cannot read it from pyproject.toml."""
+
+from glob import glob
+from pathlib import Path
+
+from setuptools import find_packages, setup
+
+NAME = "astar_planner"
+
+setup(
+    name=NAME,
+    version="0.1.0",
+    description="Clear, optimal paths on occupancy grids, for ROS 2",
+    long_description=Path(__file__).with_name("README.md").read_text(encoding="utf-8"),
+    long_description_content_type="text/markdown",
+    license="Apache-2.0",
+    python_requires=">=3.10",
+    packages=find_packages(include=[NAME, f"{NAME}.*"]),
+    package_data={NAME: ["py.typed"]},
+    data_files=[
+        ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
+        (f"share/{NAME}", ["package.xml"]),
+        (f"share/{NAME}/launch", glob("launch/*.launch.py")),
+        (f"share/{NAME}/config", glob("config/*")),
+    ],
+    install_requires=["matplotlib", "numba", "numpy", "Pillow", "PyYAML", "scipy"],
+    extras_require={
+        "ros": [
+            "ros-rclpy[fastrtps]",
+            "ros-diagnostic-msgs",
+            "ros-geometry-msgs",
+            "ros-nav-msgs",
+            "ros-visualization-msgs",
+        ],
+        "test": ["hypothesis", "pytest", "shapely"],
+        "lint": ["import-linter", "mypy", "ruff", "types-PyYAML"],
+        "benchmark": ["opencv-python-headless", "pyastar2d", "tcod", "w9-pathfinding"],
+    },
+    entry_points={
+        "console_scripts": [
+            f"astar_planner = {NAME}.cli.main:main",
+            f"planner_node = {NAME}.ros.main:main",
+        ]
+    },
+    zip_safe=False,
+)
