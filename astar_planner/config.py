@@ -55,7 +55,9 @@ class PlannerConfig:
     )
     robot_radius: float = _setting(0.22, "Radius of the robot, in metres")
     footprint_padding: float = _setting(0.0, "Safety margin around the robot, in metres")
-    inflation_radius: float = _setting(0.7, "Metres from an obstacle within which travel costs more")
+    inflation_radius: float = _setting(
+        0.7, "Metres from an obstacle within which travel costs more"
+    )
     cost_weight: float = _setting(
         2.0, "Extra cost when touching an obstacle; 0 gives the shortest path", most=100_000
     )

@@ -119,10 +119,16 @@ class Planner:
         last = finite_numbers("goal", goal, (2, 3), "(x, y) or (x, y, yaw)")
         tolerance = self._config.tolerance if tolerance is None else checked("tolerance", tolerance)
         warm_up()
-        return self._plan(first, last, tolerance, Deadline(self._config.max_planning_time, cancelled))
+        return self._plan(
+            first, last, tolerance, Deadline(self._config.max_planning_time, cancelled)
+        )
 
     def _plan(
-        self, start: tuple[float, ...], goal: tuple[float, ...], tolerance: float, deadline: Deadline
+        self,
+        start: tuple[float, ...],
+        goal: tuple[float, ...],
+        tolerance: float,
+        deadline: Deadline,
     ) -> Plan:
         space, grid = self._space, self.grid
         source, target = self._on_map("start", start), self._on_map("goal", goal)
@@ -131,7 +137,9 @@ class Planner:
             return Planner(cleared, self._config)._plan(start, goal, tolerance, deadline)
 
         trip = Trip(source, target, escaped, tolerance)
-        route, reached = route_for(trip, space, self._search, self._config.heuristic_weight, deadline)
+        route, reached = route_for(
+            trip, space, self._search, self._config.heuristic_weight, deadline
+        )
         departure = ends.centre(route.cells[0].tolist()) if escaped else source
         points = refine(space, join_ends(space, departure, route.cells, reached), self._config)
         if escaped:

@@ -47,7 +47,9 @@ def occupied(space: Space, end: str, point: Point, tolerance: float = 0.0) -> Pl
 
 def no_way(space: Space, start: Point, goal: Point, tolerance: float) -> PlanningError:
     """Refuse two clear points that no route joins. The cause is sought when first asked for."""
-    return PlanningError(ErrorCode.NO_VALID_PATH, lambda: _why_no_way(space, start, goal, tolerance))
+    return PlanningError(
+        ErrorCode.NO_VALID_PATH, lambda: _why_no_way(space, start, goal, tolerance)
+    )
 
 
 def _why_no_way(space: Space, start: Point, goal: Point, tolerance: float) -> Reason:

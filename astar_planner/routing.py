@@ -35,7 +35,9 @@ def route_for(
         PlanningError: There is none.
     """
     start, goal = trip.start, trip.goal
-    departures = (ends.escape_links if trip.needs_escape else ends.clear_links)(space, start, deadline)
+    departures = (ends.escape_links if trip.needs_escape else ends.clear_links)(
+        space, start, deadline
+    )
     first = next(departures, None)
     if first is None and trip.needs_escape:
         raise refusals.occupied(space, "start", start)

@@ -32,7 +32,9 @@ def run_demo(picture: Path) -> None:
     print(f"Saved {picture}")
 
 
-def _ask(client: Client, reports: list[DiagnosticArray], goal: Sequence[float]) -> tuple[Floats, str]:
+def _ask(
+    client: Client, reports: list[DiagnosticArray], goal: Sequence[float]
+) -> tuple[Floats, str]:
     path = client.plan(_START, goal)
     client.wait(lambda: reports and reports[-1].header == path.header)
     status = reports[-1].status[0]

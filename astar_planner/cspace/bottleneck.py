@@ -29,7 +29,12 @@ class Bottleneck(NamedTuple):
 def find_bottleneck(obstacles: Obstacles, a: Point, b: Point, widest: float) -> Bottleneck | None:
     """Return the bottleneck between two free points, or None if it is wider than `widest`."""
     values = obstacles.values
-    blocked = np.pad((obstacles.lowest <= values) & (values <= obstacles.highest), 2, "constant", constant_values=True)
+    blocked = np.pad(
+        (obstacles.lowest <= values) & (values <= obstacles.highest),
+        2,
+        "constant",
+        constant_values=True,
+    )
     cells, has_corner = _rim_cells(blocked)
     index_of = np.full(blocked.shape, -1, np.int32)
     index_of[cells[:, 1], cells[:, 0]] = np.arange(len(cells))
@@ -47,7 +52,8 @@ def find_bottleneck(obstacles: Obstacles, a: Point, b: Point, widest: float) -> 
                 while not np.array_equal(parents, grandparents := parents[parents]):
                     parents = grandparents
                 wall = cells[parents == parents[index_of[tuple(sources[source, ::-1])]]] - 1.5
-                middle = wall[np.hypot(*(wall - b).T).argmin()]
+                # Of the wall's cells, show the one that is least out of the way.
+                middle = wall[(np.hypot(*(wall - a).T) + np.hypot(*(wall - b).T)).argmin()]
             return Bottleneck(width, (float(middle[0]), float(middle[1])))
     return None
 

@@ -37,7 +37,9 @@ def clear_links(space: Space, point: Point, deadline: Deadline) -> Iterator[Link
     own = int(point[0]), int(point[1])
     if space.field.at(*own) < math.inf and space.is_clear(point, centre(own)):
         yield Link(point, own)
-    yield from _first_links(space, point, lambda cell: space.is_clear(point, centre(cell)), deadline)
+    yield from _first_links(
+        space, point, lambda cell: space.is_clear(point, centre(cell)), deadline
+    )
 
 
 def escape_links(space: Space, point: Point, deadline: Deadline) -> Iterator[Link]:
@@ -72,7 +74,9 @@ def without_unknown_under(space: Space, point: Point) -> GridMap | None:
     """Return the map with the unknown cells under the robot made free, or None if it has none."""
     left, bottom, right, top = space.around(point, space.radius)
     y, x = np.ogrid[bottom:top, left:right]
-    gap_x, gap_y = (np.maximum(abs(v + 0.5 - p) - 0.5, 0) for v, p in zip((x, y), point, strict=True))
+    gap_x, gap_y = (
+        np.maximum(abs(v + 0.5 - p) - 0.5, 0) for v, p in zip((x, y), point, strict=True)
+    )
     unknown = space.obstacles.values[bottom:top, left:right] == UNKNOWN_BYTE
     under = unknown & (np.hypot(gap_x, gap_y) < space.radius + 1e-9)
     if space.obstacles.highest < UNKNOWN_BYTE or not under.any():

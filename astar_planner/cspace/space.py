@@ -53,7 +53,9 @@ class Space:
         self.body_metres = body
         self.radius = body / grid.resolution + _SAFETY_GAP
         self.obstacles = obstacles_of(grid, config.occupied_threshold, config.allow_unknown)
-        table = cost_table(self.radius, config.inflation_radius / grid.resolution, config.cost_weight)
+        table = cost_table(
+            self.radius, config.inflation_radius / grid.resolution, config.cost_weight
+        )
         self.dearest = float(table[table < np.inf][0])
         source = functools.partial(inflate, self.obstacles, table)
         self.field = CostField(grid.occupancy.shape, 1.0, source)

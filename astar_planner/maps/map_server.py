@@ -17,7 +17,7 @@ _log = logging.getLogger(__name__)
 _REQUIRED = ("image", "resolution", "origin", "negate", "occupied_thresh", "free_thresh")
 _SAVER_BLACK, _SAVER_GREY, _SAVER_WHITE = 0, 205, 254
 _LARGEST_YAML = 1 << 20
-_TRUE, _FALSE = ("true", "yes", "on", "y"), ("false", "no", "off", "n")
+_TRUE, _FALSE = ("1", "1.0", "true", "yes", "on"), ("0", "0.0", "false", "no", "off")
 
 
 def read_map_server(file: Path, exact: bool) -> GridMap:
@@ -48,7 +48,9 @@ def _read_keys(file: Path) -> dict[str, Any]:
         # Every value stays text, as in map_server: PyYAML's own typing would misread 5e-2.
         keys = yaml.load(file.read_bytes(), yaml.BaseLoader)
     except (yaml.YAMLError, RecursionError) as error:
-        raise ValueError(f"this is not a map's YAML file: {' '.join(str(error).split())}") from error
+        raise ValueError(
+            f"this is not a map's YAML file: {' '.join(str(error).split())}"
+        ) from error
     if not isinstance(keys, dict):
         raise ValueError(f"a map's YAML file has the keys {', '.join(_REQUIRED)}")
     for key in _REQUIRED:
@@ -94,6 +96,8 @@ def _occupancy_of_each_grey(keys: dict[str, Any], mode: str) -> NDArray[np.int8]
     if mode not in ("trinary", "scale"):
         raise ValueError(f"mode must be trinary, scale or raw, not {mode!r}")
     free, occupied = _threshold(keys, "free_thresh"), _threshold(keys, "occupied_thresh")
+    if free > occupied:
+        raise ValueError(f"free_thresh {free:g} must not be above occupied_thresh {occupied:g}")
     shade = greys.astype(np.float32) / np.float32(255)
     darkness = shade if _negates(keys["negate"]) else np.float32(1) - shade
     occupancy = np.full(256, UNKNOWN, np.int8)
@@ -113,9 +117,9 @@ def _threshold(keys: dict[str, Any], key: str) -> np.float32:
 
 
 def _negates(text: Any) -> bool:
-    if isinstance(text, str) and text.lower() in _TRUE + _FALSE:
-        return text.lower() in _TRUE
-    return _number("negate", text) != 0
+    if not isinstance(text, str) or text.lower() not in _TRUE + _FALSE:
+        raise ValueError("negate must be 0, 1, true or false")
+    return text.lower() in _TRUE
 
 
 def _frees_the_savers_grey(occupancy_of: NDArray[np.int8], grey: NDArray[np.uint8]) -> bool:

@@ -26,7 +26,7 @@ def join_ends(space: Space, start: Point, cells: NDArray[np.int64], goal: Point)
     points = np.empty((len(cells) + 2, 2))
     points[0], points[1:-1], points[-1] = start, cells + 0.5, goal
     for _ in ("start", "goal"):
-        if len(points) > 2 and _can_skip(space, *map(tuple, points[:3].tolist())):
+        while len(points) > 2 and _can_skip(space, *map(tuple, points[:3].tolist())):
             points[1] = points[0]
             points = points[1:]
         points = points[::-1]
@@ -51,7 +51,9 @@ def refine(space: Space, route: Floats, config: PlannerConfig) -> Floats:
 
     def attempt(terrain: Terrain) -> Floats:
         if config.smooth and config.connectivity == 8:
-            curve = round_corners(terrain, shorten(terrain, route), _WIDEST_TURN_METRES / resolution)
+            curve = round_corners(
+                terrain, shorten(terrain, route), _WIDEST_TURN_METRES / resolution
+            )
             path = space_evenly(terrain, curve, spacing, 2 * ARC_STEP)
             if polyline_cost(terrain, path) <= _COST_ALLOWANCE * polyline_cost(terrain, route):
                 return path

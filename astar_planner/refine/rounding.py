@@ -23,7 +23,11 @@ def round_corners(terrain: Terrain, corners: Floats, radius: float) -> Floats:
     path[0, 0], path[0, 1] = point(corners, 0)
     count = 1
     for index in range(1, len(corners) - 1):
-        before, corner, after = point(path, count - 1), point(corners, index), point(corners, index + 1)
+        before, corner, after = (
+            point(path, count - 1),
+            point(corners, index),
+            point(corners, index + 1),
+        )
         turn = turn_at(before, corner, after)
         # The next corner keeps its half of the line between them.
         ahead = distance(corner, after) * (0.5 if index < len(corners) - 2 else 0.9)
@@ -66,7 +70,9 @@ def _draw_arc(out: Floats, before: Point, corner: Point, turn: float, tangent: f
 @kernel
 def _is_acceptable(terrain: Terrain, arc: Floats, corner: Point) -> bool:
     for index in range(1, len(arc)):
-        if not is_clear(terrain.obstacles, point(arc, index - 1), point(arc, index), terrain.radius):
+        if not is_clear(
+            terrain.obstacles, point(arc, index - 1), point(arc, index), terrain.radius
+        ):
             return False
     into = line_cost(terrain, point(arc, 0), corner, np.inf)
     out_of = line_cost(terrain, corner, point(arc, -1), np.inf)

@@ -100,4 +100,6 @@ def _crossings(start: float, end: float) -> tuple[int, float, float]:
     if start == end:
         return 0, np.inf, np.inf
     per_cell, offset = 1 / abs(end - start), start - int(start)
-    return (1, per_cell, (1 - offset) * per_cell) if end > start else (-1, per_cell, offset * per_cell)
+    return (
+        (1, per_cell, (1 - offset) * per_cell) if end > start else (-1, per_cell, offset * per_cell)
+    )

@@ -35,7 +35,7 @@ def main() -> None:
             raise
     finally:
         if node is not None:
-            node.destroy_node()
+            node.close()
         rclpy.try_shutdown()
         _on_stop(signal.SIG_IGN)
 

@@ -43,7 +43,9 @@ def grid_from(message: OccupancyGrid) -> GridMap:
     """Return a message's map, or raise `ValueError` saying what is wrong with it."""
     info, q = message.info, message.info.origin.orientation
     if len(message.data) != info.width * info.height:
-        raise ValueError(f"it has {len(message.data)} values for {info.width} x {info.height} cells")
+        raise ValueError(
+            f"it has {len(message.data)} values for {info.width} x {info.height} cells"
+        )
     if math.hypot(q.x, q.y) > _LARGEST_TILT * math.hypot(q.z, q.w):
         raise ValueError(f"its origin is tilted: the quaternion has x = {q.x:g} and y = {q.y:g}")
     occupancy = np.frombuffer(message.data, np.int8).reshape(info.height, info.width)

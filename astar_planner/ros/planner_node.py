@@ -44,10 +44,10 @@ class PlannerNode(Node):  # type: ignore[misc]
         self.create_service(GetPlan, "get_plan", self._on_get_plan)
         self.get_logger().info(f"Waiting for a map on {self._maps.topic}")
 
-    def destroy_node(self) -> None:
+    def close(self) -> None:
         """Stop the background work, then the node."""
         self._background.close()
-        super().destroy_node()
+        self.destroy_node()
 
     def _on_map(self, message: OccupancyGrid) -> None:
         frame, old = frame_of(message.header) or _DEFAULT_FRAME, self._planner
@@ -88,7 +88,9 @@ class PlannerNode(Node):  # type: ignore[misc]
     def _on_goal(self, goal: PoseStamped) -> None:
         self._answer(PoseStamped(), goal, 0.0)
 
-    def _on_get_plan(self, request: GetPlan.Request, response: GetPlan.Response) -> GetPlan.Response:
+    def _on_get_plan(
+        self, request: GetPlan.Request, response: GetPlan.Response
+    ) -> GetPlan.Response:
         response.plan = self._answer(request.start, request.goal, request.tolerance)
         return response
 

@@ -33,9 +33,12 @@ class Reports:
             level = DiagnosticStatus.WARN
             self._node.get_logger().warning(f"Found {message}")
         values = {
-            name: getattr(plan, name) for name in ("length", "cost", "bound", "goal_offset", "escaped")
+            name: getattr(plan, name)
+            for name in ("length", "cost", "bound", "goal_offset", "escaped")
         }
-        self._publish_status(header, level, "OK", message, time=seconds, expansions=plan.expanded, **values)
+        self._publish_status(
+            header, level, "OK", message, time=seconds, expansions=plan.expanded, **values
+        )
         self._publish_markers(header, None)
 
     def refusal(self, header: Header, error: PlanningError, seconds: float) -> None:

@@ -90,5 +90,6 @@ def astar(
                 parents[neighbor] = node
                 reach(neighbor, g + cost)
     raise PlanningError(
-        ErrorCode.NO_VALID_PATH, f"{goal!r} is not among the {len(best)} nodes that {start!r} reaches"
+        ErrorCode.NO_VALID_PATH,
+        f"{goal!r} is not among the {len(best)} nodes that {start!r} reaches",
     )

@@ -21,9 +21,9 @@ def grid_distance(dx: int, dy: int, diagonal: bool) -> float:
 
 @inlined
 def landmark_bound(tables: NDArray[np.float32], cell: int, goal: int) -> float:
-    """Apply the triangle inequality to `tables[cell, k]`, the cost from `cell` to landmark k."""
+    """Apply the triangle inequality to `tables[cell, k]`, the distance from `cell` to landmark k."""
     bound = np.float32(0)
     for landmark in range(tables.shape[1]):
-        via_goal = tables[np.uint64(goal), landmark]
-        bound = max(bound, tables[np.uint64(cell), landmark] * _ROUNDING_GUARD - via_goal)
+        a, b = tables[np.uint64(cell), landmark], tables[np.uint64(goal), landmark]
+        bound = max(bound, max(a, b) * _ROUNDING_GUARD - min(a, b))
     return float(bound)

@@ -1,4 +1,8 @@
-"""Landmark tables: the cost from every cell to a few far-flung cells of its region."""
+"""Landmark tables: the distance between every cell and a few far-flung cells of its region.
+
+Here a step costs the cheaper of its two cells. That is never more than the true cost, and is the
+same in both directions, so a landmark helps whether it lies behind the start or beyond the goal.
+"""
 
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
@@ -6,7 +10,7 @@ from numpy.typing import NDArray
 
 from astar_planner.deadline import Deadline
 from astar_planner.grid import Floats
-from astar_planner.kernels import kernel
+from astar_planner.kernels import inlined, kernel
 from astar_planner.robot.moves import STEP_LENGTH, STEP_X, STEP_Y
 from astar_planner.search.best_first import FINISHED, NEEDS_ROOM, PAUSED, SLICE, Graph
 from astar_planner.search.queue import EMPTY, Queue, grown, is_full, new_queue, pop, push, reset
@@ -21,10 +25,10 @@ _MOST_REGIONS = 1000
 def landmark_tables(
     graph: Graph, regions: NDArray[np.int32], deadline: Deadline
 ) -> NDArray[np.float32]:
-    """Return [cell, k]: the cost from `cell` to the k-th landmark of its region, or 0.
+    """Return [cell, k]: the distance from `cell` to the k-th landmark of its region, or 0.
 
     `regions` labels the connected cells from 1 up. Each landmark is the cell farthest from the
-    earlier ones, which spreads them round the rim, where they lie beyond most goals.
+    earlier ones, which spreads them round the rim.
     """
     cells = len(graph.costs)
     tables = np.zeros((cells, min(MOST_LANDMARKS, MEMORY_BUDGET // (4 * cells))), np.float32)
@@ -61,7 +65,7 @@ def _seed(graph: Graph, targets: NDArray[np.int64], distances: Floats, queue: Qu
 
 @kernel
 def _spread(graph: Graph, distances: Floats, queue: Queue) -> int:
-    """Run a slice of Dijkstra's search against the moves. A settled cell's sign bit is set."""
+    """Run a slice of Dijkstra's search. A settled cell's sign bit is set."""
     for _ in range(SLICE):
         if is_full(queue):
             return NEEDS_ROOM
@@ -72,20 +76,24 @@ def _spread(graph: Graph, distances: Floats, queue: Queue) -> int:
         if np.signbit(distance):
             continue
         distances[np.uint64(cell)] = -distance
-        moves = legal_moves(graph.costs, cell, graph.stride, graph.diagonal)
-        entry = graph.costs[np.uint64(cell)]
         better = 0
         for move in range(8):
-            neighbour = np.uint64(cell + STEP_X[move] + STEP_Y[move] * graph.stride)
-            better |= int(distance + STEP_LENGTH[move] * entry < distances[neighbour]) << move
-        moves &= better
+            neighbour, total = _step(graph, cell, distance, move)
+            better |= int(total < distances[np.uint64(neighbour)]) << move
+        moves = better & legal_moves(graph.costs, cell, graph.stride, graph.diagonal)
         while moves:
-            move = trailing_zeros(moves) & 7
+            neighbour, total = _step(graph, cell, distance, trailing_zeros(moves) & 7)
             moves &= moves - 1
-            reached = cell + STEP_X[move] + STEP_Y[move] * graph.stride
-            distances[np.uint64(reached)] = distance + STEP_LENGTH[move] * entry
-            push(queue, reached, distances[np.uint64(reached)], False)
+            distances[np.uint64(neighbour)] = total
+            push(queue, neighbour, total, False)
     return PAUSED
+
+
+@inlined
+def _step(graph: Graph, cell: int, distance: float, move: int) -> tuple[int, float]:
+    neighbour = cell + STEP_X[move] + STEP_Y[move] * graph.stride
+    cost = min(graph.costs[np.uint64(cell)], graph.costs[np.uint64(neighbour)])
+    return neighbour, distance + STEP_LENGTH[move] * cost
 
 
 @kernel

@@ -128,7 +128,9 @@ def pop(queue: Queue, limit: float) -> int:
         slot = queue.heads[np.uint64(bucket)]
         entry = queue.entries[np.uint64(slot)]
         queue.heads[np.uint64(bucket)] = entry["next"]
-        queue.occupied[np.uint64(word)] ^= np.uint64(entry["next"] == EMPTY) << np.uint64(bucket & 63)
+        queue.occupied[np.uint64(word)] ^= np.uint64(entry["next"] == EMPTY) << np.uint64(
+            bucket & 63
+        )
         entry["next"], state["free"] = state["free"], slot
         if entry["key"] < limit:
             return int(entry["item"])

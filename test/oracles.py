@@ -1,0 +1,108 @@
+"""Independent answers, from scipy and shapely. Nothing here uses the product's code."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy import ndimage, sparse
+from scipy.sparse.csgraph import dijkstra
+from shapely import affinity
+from shapely.geometry import LineString, Point, box
+from shapely.ops import unary_union
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+
+def shared(name):
+    if not (SHARED / name).exists():
+        pytest.skip("other people's maps are not beside this checkout")
+    return SHARED / name
+
+
+def cheapest_costs(costs, start, connectivity=8):
+    """The least cost from the (x, y) `start` to every cell, as [y, x]."""
+    rows, columns = costs.shape
+    free = np.pad(np.isfinite(costs), 1)
+    y, x = np.nonzero(np.isfinite(costs))
+    edges = []
+    for dx in (-1, 0, 1):
+        for dy in (-1, 0, 1):
+            if abs(dx) + abs(dy) in ((1, 2) if connectivity == 8 else (1,)):
+                ok = (
+                    free[y + dy + 1, x + dx + 1] & free[y + 1, x + dx + 1] & free[y + dy + 1, x + 1]
+                )
+                to_y, to_x = y[ok] + dy, x[ok] + dx
+                weight = math.hypot(dx, dy) * costs[to_y, to_x].astype(float)
+                edges.append((weight, y[ok] * columns + x[ok], to_y * columns + to_x))
+    weights, tails, heads = map(np.concatenate, zip(*edges, strict=True))
+    graph = sparse.csr_matrix((weights, (tails, heads)), shape=(costs.size, costs.size))
+    return dijkstra(graph, indices=start[1] * columns + start[0]).reshape(rows, columns)
+
+
+def walk(costs, cells, connectivity=8):
+    """The cost of a route, after checking that each of its steps is legal."""
+    (x, y), (dx, dy) = cells[:-1].T, np.diff(cells, axis=0).T
+    assert cells.min() >= 0
+    assert (np.maximum(abs(dx), abs(dy)) == 1).all()
+    assert connectivity == 8 or (dx * dy == 0).all()
+    assert np.isfinite([costs[y, x + dx], costs[y + dy, x]]).all()
+    return (np.hypot(dx, dy) * costs[y + dy, x + dx]).sum()
+
+
+def blocked_cells(grid):
+    return (grid.occupancy < 0) | (grid.occupancy >= 65)
+
+
+def in_metres(grid, cells):
+    x, y, yaw = grid.origin
+    rotation = np.array([[math.cos(yaw), math.sin(yaw)], [-math.sin(yaw), math.cos(yaw)]])
+    return np.asarray(cells, float) * grid.resolution @ rotation + (x, y)
+
+
+def obstacle_shape(grid, blocked=None):
+    """The squares of the blocked cells and a frame around the map, in the map frame."""
+    blocked = np.pad(blocked_cells(grid) if blocked is None else blocked, 1, constant_values=True)
+    edges = np.diff(np.pad(blocked, ((0, 0), (1, 1))).astype(int), axis=1)
+    runs = zip(np.argwhere(edges == 1), np.argwhere(edges == -1), strict=True)
+    shape = unary_union([box(x0 - 1, y - 1, x1 - 1, y) for (y, x0), (_, x1) in runs])
+    x, y, yaw = grid.origin
+    cos, sin = grid.resolution * math.cos(yaw), grid.resolution * math.sin(yaw)
+    return affinity.affine_transform(shape, [cos, -sin, sin, cos, x, y])
+
+
+def distance_to(obstacles, points):
+    """The least distance from the line through (N, 2 or 3) points."""
+    points = np.atleast_2d(points)[:, :2]
+    moves = np.ptp(points, axis=0).any()
+    return obstacles.distance(LineString(points) if moves else Point(points[0]))
+
+
+def assert_clear(obstacles, poses, radius):
+    distance = distance_to(obstacles, poses)
+    assert distance >= radius
+    assert distance > 0
+
+
+def open_trips(grid, radius, count, seed):
+    """Pairs of points that a flood fill joins through cells that are sure to fit the robot."""
+    centres = ndimage.distance_transform_edt(np.pad(~blocked_cells(grid), 1))[1:-1, 1:-1]
+    regions = ndimage.label(centres > radius / grid.resolution + 1.5)[0]
+    roomy, rng = np.argwhere(regions), np.random.default_rng(seed)
+    while count:
+        a, b = roomy[rng.integers(len(roomy), size=2)]
+        if regions[tuple(a)] == regions[tuple(b)]:
+            count -= 1
+            yield tuple(map(tuple, in_metres(grid, [a[::-1], b[::-1]] + rng.random((2, 2)))))
+
+
+def line_integral(grid, costs, poses):
+    """The integral of the cells' costs along the poses, from 400 samples a step."""
+    x, y, yaw = grid.origin
+    rotation = np.array([[math.cos(yaw), -math.sin(yaw)], [math.sin(yaw), math.cos(yaw)]])
+    points = (poses[:, :2] - (x, y)) @ rotation / grid.resolution
+    steps = np.diff(points, axis=0)
+    samples = points[:-1, None] + steps[:, None] * ((np.arange(400) + 0.5) / 400)[:, None]
+    columns, rows = samples.astype(int).T
+    dearest = costs[np.isfinite(costs)].max()
+    return (np.minimum(costs[rows, columns], dearest).mean(axis=0) * np.hypot(*steps.T)).sum()

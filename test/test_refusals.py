@@ -1,0 +1,153 @@
+import itertools
+import pickle
+
+import numpy as np
+import pytest
+from oracles import blocked_cells, distance_to, in_metres, obstacle_shape
+from scenes import cluttered, refusal, room
+
+from astar_planner import GridMap, Planner, PlannerConfig, PlanningError, refusals
+
+
+def wall_with_doors(*doors):
+    """A wall at x = 3 m, with openings from (bottom, top)."""
+    edges = [0, *itertools.chain(*doors), 6]
+    return room(6, 6, *((3, a, 3.05, b) for a, b in zip(edges[::2], edges[1::2], strict=True)))
+
+
+def test_a_narrow_door_is_located_and_measured():
+    error = refusal(Planner(wall_with_doors((2.5, 2.8))).plan, (1, 1), (5, 1))
+    assert (error.code, error.cause) == ("NO_VALID_PATH", "NARROW_GAP")
+    assert (error.available, error.needed, *error.place) == pytest.approx((0.3, 0.44, 3.025, 2.65))
+    assert "the widest way there narrows to 0.30 m at (3.03, 2.65); the robot needs 0.44 m" in str(
+        error
+    )
+
+
+def test_the_widest_door_is_the_one_reported():
+    error = refusal(Planner(wall_with_doors((1, 1.25), (5, 5.3), (5.5, 5.6))).plan, (1, 1), (5, 1))
+    assert (error.available, error.place[1]) == pytest.approx((0.3, 5.15))
+
+
+def test_a_door_that_only_the_grid_closes():
+    planner = Planner(wall_with_doors((2.5, 3)), PlannerConfig(robot_radius=0.24))
+    error = refusal(planner.plan, (1, 1), (5, 1))
+    assert (error.cause, error.available) == ("COARSE_GRID", pytest.approx(0.5))
+    assert "too coarse" in error.message
+
+
+def test_a_solid_wall():
+    error = refusal(Planner(wall_with_doors()).plan, (1, 1), (5, 3))
+    assert (error.cause, error.available) == ("SOLID_WALL", 0)
+    assert "solid wall" in error.message
+    assert error.place == pytest.approx((3, 2), abs=0.06)
+
+
+def test_a_solid_wall_is_shown_rather_than_the_edge_of_the_map():
+    error = refusal(Planner(wall_with_doors()).plan, (0.3, 2), (5.7, 2))
+    assert error.place == pytest.approx((3, 2), abs=0.06)
+
+
+def test_unknown_space_names_the_setting_that_helps():
+    curtain = Planner(room(6, 6, (3, 0, 4, 6), value=-1))
+    for goal, code in (((5, 1), "NO_VALID_PATH"), ((3.5, 1), "GOAL_OCCUPIED")):
+        error = refusal(curtain.plan, (1, 1), goal)
+        assert (error.code, error.cause) == (code, "UNKNOWN_SPACE")
+        assert "allow_unknown" in error.message
+    walled = np.maximum(wall_with_doors().occupancy, 0)
+    walled[:, 70:80] = -1
+    assert (
+        "allow_unknown" not in refusal(Planner(GridMap(walled, 0.05)).plan, (1, 1), (5, 1)).message
+    )
+
+
+def test_occupied_ends_give_the_clearance_there_and_the_clearance_needed():
+    planner = Planner(
+        room(4, 4, (0, 0, 2, 1), (0, 1.3, 2, 2)), PlannerConfig(footprint_padding=0.03)
+    )
+    for ends, code in (
+        (((1, 1.1), (3, 3)), "START_OCCUPIED"),
+        (((3, 3), (1, 1.1)), "GOAL_OCCUPIED"),
+    ):
+        error = refusal(planner.plan, *ends)
+        assert error.code == code
+        assert (error.available, error.needed, *error.place) == pytest.approx((0.1, 0.25, 1, 1.1))
+        assert "(1.00, 1.10) has 0.10 m of clearance; the robot needs 0.25 m" in error.message
+
+
+@pytest.mark.parametrize("outside", [(-1.01, 3), (3.01, 3), (0, 1e308)])
+def test_ends_outside_the_map_give_its_extent(outside):
+    planner = Planner(GridMap(np.zeros((20, 40), int), 0.1, (-1, 2, 0)))
+    for ends, code in (
+        ((outside, (0, 3)), "START_OUTSIDE_MAP"),
+        (((0, 3), outside), "GOAL_OUTSIDE_MAP"),
+    ):
+        error = refusal(planner.plan, *ends)
+        assert (error.code, error.extent, error.place) == (code, (-1, 2, 3, 4), outside)
+        assert "x -1.00 to 3.00 m and y 2.00 to 4.00 m" in error.message
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_the_reported_width_is_the_widest_disc_that_passes(seed):
+    rng = np.random.default_rng(seed)
+    grid = cluttered(rng, (70, 110))
+    blocked = blocked_cells(grid) | (rng.random(grid.occupancy.shape) < 0.005)
+    blocked[35] |= rng.random(blocked.shape[1]) < 0.25
+    grid = GridMap(100 * blocked.astype(int), grid.resolution, grid.origin)
+    planner = Planner(grid, PlannerConfig(robot_radius=5 * grid.resolution))
+    obstacles, free = obstacle_shape(grid), np.argwhere(planner.costs() < np.inf)[:, ::-1]
+
+    def passes(width, start, goal):
+        floor = obstacles.convex_hull.difference(obstacles.buffer(width / 2, 32))
+        parts = getattr(floor, "geoms", [floor])
+        return any(distance_to(part, start) == distance_to(part, goal) == 0 for part in parts)
+
+    errors = []
+    for start, goal in in_metres(grid, rng.choice(free, (60, 2)) + 0.5):
+        try:
+            planner.plan(start, goal)
+        except PlanningError as error:
+            errors.append((error, start, goal))
+    assert errors
+    for error, start, goal in errors[:3]:
+        slack = 0.02 * grid.resolution
+        assert passes(min(error.available, error.needed) - slack, start, goal)
+        assert not passes(error.available + slack, start, goal)
+        assert (error.cause == "COARSE_GRID") == (error.available > error.needed + 1e-9)
+
+
+def test_the_explanation_waits_until_it_is_read_and_survives_pickling(monkeypatch):
+    calls, find = [], refusals.find_bottleneck
+    monkeypatch.setattr(refusals, "find_bottleneck", lambda *a: calls.append(a) or find(*a))
+    error = refusal(Planner(wall_with_doors()).plan, (1, 1), (5, 1))
+    assert not calls
+    copy = pickle.loads(pickle.dumps(error))
+    assert (copy.code, copy.message, len(calls)) == (error.code, error.message, 1)
+
+
+def slalom():
+    return room(
+        40, 40, *((x, 1.5 * (x % 4 == 0), x + 0.2, 40 - 1.5 * (x % 4 > 0)) for x in range(2, 40, 2))
+    )
+
+
+def test_running_out_of_time_is_a_timeout_and_leaves_the_planner_usable():
+    hurried = Planner(slalom(), PlannerConfig(max_planning_time=1e-4))
+    error = refusal(hurried.plan, (1, 1), (39, 1))
+    assert error.code == "TIMEOUT"
+    assert "max_planning_time" in error.message
+    assert (
+        hurried.with_config(PlannerConfig(max_planning_time=60)).plan((1, 1), (39, 1)).length > 600
+    )
+
+
+def test_cancelling_interrupts_a_search_or_a_preparation_midway():
+    planner = Planner(slalom(), PlannerConfig(max_planning_time=60))
+    expected = planner.plan((1, 1), (39, 1))
+    for work, checks in (
+        (lambda **o: planner.plan((1, 1), (39, 1), **o), 3),
+        (planner.prepare, 40),
+    ):
+        answers = iter([False] * checks + [True])
+        assert refusal(work, cancelled=answers.__next__).code == "CANCELLED"
+        assert np.array_equal(planner.plan((1, 1), (39, 1)).poses, expected.poses)

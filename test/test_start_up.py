@@ -1,0 +1,115 @@
+"""Fresh processes: imports, the compiler's cache, the demo and the launch file."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from contextlib import closing
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+from PIL import Image
+from scenes import room
+
+from astar_planner.ros.sandbox import NODE_COMMAND, Client, stay_on_loopback
+
+ROOT = Path(__file__).parents[1]
+
+
+def python(code, **options):
+    return subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True, **options
+    )
+
+
+def test_importing_the_package_loads_neither_ros_nor_numba():
+    loaded = python("import sys, astar_planner; print(*sys.modules)").stdout.split()
+    assert not {"rclpy", "numba"} & set(loaded)
+
+
+def test_a_read_only_install_caches_its_kernels_and_notices_a_changed_callee(tmp_path):
+    package = tmp_path / "astar_planner"
+    shutil.copytree(ROOT / "astar_planner", package, ignore=shutil.ignore_patterns("__pycache__"))
+    for marker in package.rglob("__init__.py"):
+        marker.with_name("__pycache__").touch()  # a file in the way stops even root from writing
+    environment = {**os.environ, "XDG_CACHE_HOME": str(tmp_path / "cache"), "NUMBA_CACHE_DIR": ""}
+
+    def run():
+        code = "from astar_planner import GridSearch as G; print(G([[1, 1]] * 2).find((0, 0), (1, 1)).cost)"
+        result = python(code, cwd=tmp_path, env=environment)
+        return round(float(result.stdout), 2), result.stderr.count("Compiling")
+
+    assert [run(), run()] == [(1.41, 1), (1.41, 0)]
+    moves = package / "robot/moves.py"
+    moves.write_text(moves.read_text() + "STEP_LENGTH *= 10\n")
+    assert run() == (14.14, 1)
+
+
+def test_nothing_is_compiled_after_the_warm_up():
+    code = """
+import numpy as np
+import sys
+from astar_planner import *
+from astar_planner.planner import warm_up
+from scenes import cluttered
+warm_up()
+kernels = [f for name, m in list(sys.modules.items()) if name.startswith("astar_planner")
+           for f in vars(m).values() if hasattr(f, "nopython_signatures")]
+before = sum(len(f.signatures) for f in kernels)
+rng = np.random.default_rng(0)
+for trial in range(60):
+    grid = cluttered(rng)
+    planner = Planner(grid, PlannerConfig(
+        robot_radius=grid.resolution * (trial % 6), smooth=trial % 2 == 0, tolerance=trial % 3,
+        connectivity=4 if trial % 5 == 0 else 8, heuristic_weight=trial % 4, allow_unknown=trial % 7 == 0))
+    if trial % 2:
+        planner.prepare()
+    for ends in rng.random((10, 2, 2)) * grid.occupancy.shape[::-1]:
+        try:
+            planner.plan(*(grid.to_metres(*end) for end in ends))
+        except PlanningError as error:
+            error.message
+print(before, sum(len(f.signatures) for f in kernels))
+"""
+    before, after = map(int, python(code, cwd=ROOT / "test").stdout.split())
+    assert after == before > 10
+
+
+def test_ctrl_c_while_compiling_is_quiet(tmp_path):
+    stay_on_loopback()
+    environment = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path)}
+    with subprocess.Popen(NODE_COMMAND, stderr=subprocess.PIPE, env=environment) as node:
+        notice = node.stderr.readline()
+        node.send_signal(signal.SIGINT)
+        assert (b"Compiling" in notice, node.stderr.read(), node.wait(30)) == (True, b"", 0)
+
+
+def test_the_demo(tmp_path):
+    code = "import sys; sys.argv[1:] = ['demo']; from astar_planner.cli.main import main; main()"
+    output = python(code, cwd=tmp_path).stdout
+    assert "OK: a path of" in output
+    assert "narrows to 0.30 m" in output
+    with Image.open(tmp_path / "demo.png") as picture:
+        assert (11, 98, 196) in {colour for _, colour in picture.convert("RGB").getcolors(1 << 20)}
+
+
+@pytest.mark.skipif(not find_spec("ros2launch"), reason="ros2 launch needs a ROS installation")
+def test_the_launch_file(tmp_path):
+    stay_on_loopback()
+    parameters, namespace = tmp_path / "wide.yaml", f"launched_{time.monotonic_ns()}"
+    parameters.write_text("/**/astar_planner:\n  ros__parameters:\n    robot_radius: 0.6\n")
+    command = ["ros2", "launch", "astar_planner", "planner.launch.py", f"namespace:={namespace}"]
+    with subprocess.Popen(
+        [*command, f"params_file:={parameters}", "use_sim_time:=true"], start_new_session=True
+    ) as launch:
+        try:
+            with closing(Client(launch, namespace)) as client:
+                client.publish_first_map(room(4, 4))
+                path = client.plan((1, 1), (3, 3))
+                assert (len(path.poses) > 2, path.header.stamp.sec) == (True, 0)
+                assert not client.plan((1, 1), (3.5, 3)).poses
+        finally:
+            os.killpg(launch.pid, signal.SIGINT)
