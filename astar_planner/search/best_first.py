@@ -28,6 +28,7 @@ _MOVE, _CLOSED, _EVER_CLOSED = 15, 16, 32
 PROGRESS = np.dtype(
     [
         ("limit", "f8"),  # only routes cheaper than this are still of interest
+        ("nearest", "f8"),  # the least estimate of any cell that a greedy search has expanded
         ("pending", "i8"),  # a cell taken from the queue and not yet expanded
         ("expanded", "i8"),
         ("found", "i8"),
@@ -36,6 +37,8 @@ PROGRESS = np.dtype(
 
 _BUCKETS_PER_STEP = 32
 _OPTIMALITY_GAP = 1e-6
+# A weight makes dear cells look cheap. This factor on a cell's extra cost more than undoes that.
+_GREEDY_AVERSION = 6.0
 # In units of the cheapest cost: a gain this small is rounding, and a sum this large hides steps.
 _NEGLIGIBLE = 1e-9
 _TOO_COARSE_TO_PRUNE = 1e13
@@ -54,7 +57,7 @@ class Graph(NamedTuple):
 
 
 class Query(NamedTuple):
-    """One search. It is optimal if `weight` is at most 1; above that it promises nothing."""
+    """One search. It is optimal if `weight` is at most 1; above that it is greedy, with no bound."""
 
     start: int
     goal: int
@@ -89,7 +92,8 @@ def begin(
     visit = visits[query.start]
     visit["cost"], visit["stamp"], visit["flags"], visit["steps"] = 0.0, query.stamp, NO_MOVE, 0
     state = progress[0]
-    state["limit"], state["pending"], state["expanded"], state["found"] = limit, EMPTY, 0, 0
+    state["limit"], state["nearest"] = limit, np.inf
+    state["pending"], state["expanded"], state["found"] = EMPTY, 0, 0
 
 
 @kernel
@@ -120,7 +124,12 @@ def advance(graph: Graph, query: Query, visits: NDArray[Any], queue: Queue, prog
             state["limit"] = min(state["limit"], visit["cost"] * (1 - _OPTIMALITY_GAP))
         else:
             state["expanded"] += 1
-            _expand(graph, query, visits, queue, cell, (x, y), (goal_x - x, goal_y - y))
+            to_goal, leads = (goal_x - x, goal_y - y), False
+            if query.weight > 1:
+                # The nearest cell yet is not pruned, so a greedy search can turn to the goal.
+                estimate = _estimate(graph, cell, query.goal, to_goal[0], to_goal[1])
+                leads, state["nearest"] = estimate < state["nearest"], min(estimate, state["nearest"])
+            _expand(graph, query, visits, queue, cell, (x, y), to_goal, leads)
     return PAUSED
 
 
@@ -133,10 +142,13 @@ def _expand(
     cell: int,
     position: tuple[int, int],
     to_goal: tuple[int, int],
+    leads: bool,
 ) -> None:
     cost, arrival = visits[np.uint64(cell)]["cost"], visits[np.uint64(cell)]["flags"] & _MOVE
+    greedy = query.weight > 1
+    aversion = _GREEDY_AVERSION if greedy else 1.0
     prunes = cost < graph.cheapest * _TOO_COARSE_TO_PRUNE
-    if prunes and arrival != NO_MOVE:
+    if prunes and arrival != NO_MOVE and not leads:
         moves = useful_moves(graph.costs, cell, graph.stride, graph.diagonal, arrival)
     else:
         moves = legal_moves(graph.costs, cell, graph.stride, graph.diagonal)
@@ -147,16 +159,17 @@ def _expand(
         if prunes and is_ray(move, graph.diagonal):
             steps = ray_length(graph.flat, position[0], position[1], move)
             goal_ahead = to_goal[0] * dx + to_goal[1] * dy
-            if to_goal[0] * dy == to_goal[1] * dx and 0 < goal_ahead < steps:
+            if 0 < goal_ahead < steps:
                 steps = goal_ahead
         reached = cell + steps * (dx + dy * graph.stride)
-        total = cost + steps * STEP_LENGTH[move] * graph.costs[np.uint64(reached)]
+        entry = aversion * graph.costs[np.uint64(reached)] - (aversion - 1) * graph.cheapest
+        total = cost + steps * STEP_LENGTH[move] * entry
         visit, history = visits[np.uint64(reached)], 0
         if visit["stamp"] == query.stamp:
             history = visit["flags"] & _EVER_CLOSED
             if total >= visit["cost"] - graph.cheapest * _NEGLIGIBLE:
                 continue
-            if history and query.weight > 1:
+            if history and greedy:
                 continue
         visit["cost"], visit["stamp"] = total, query.stamp
         visit["flags"], visit["steps"] = move | history, steps

@@ -23,7 +23,8 @@ from astar_planner.search.queue import grown, new_queue
 
 LEAST_COST, GREATEST_COST = 1e-30, 1e30
 # Below this weight, a greedy search and the proof of its bound take longer than the optimum does.
-_LEAST_USEFUL_WEIGHT = 1.25
+_LEAST_USEFUL_WEIGHT = 1.5
+_GREEDY_WEIGHT = 3.0
 _LAST_STAMP = np.iinfo(best_first.VISIT["stamp"]).max
 
 
@@ -115,7 +116,7 @@ class GridSearch:
             # as it takes to show that no route is `weight` times cheaper: usually no way at all.
             greedy, limit, expanded = None, math.inf, 0
             if weight >= _LEAST_USEFUL_WEIGHT:
-                greedy, expanded = self._search(first, last, weight, limit, deadline)
+                greedy, expanded = self._search(first, last, _GREEDY_WEIGHT, limit, deadline)
                 limit = greedy[1] / weight if greedy else limit
             best, more = self._search(first, last, min(weight, 1.0), limit, deadline)
         if best:
@@ -136,7 +137,7 @@ class GridSearch:
         while status != best_first.FINISHED:
             deadline.check()
             status = best_first.advance(graph, query, visits, self._queue, progress)
-            _, pending, expanded, found = progress.item()
+            _, _, pending, expanded, found = progress.item()
             if status == best_first.NEEDS_ROOM:
                 self._queue = grown(self._queue)
             elif status == best_first.NEEDS_TILE:
