@@ -8,9 +8,10 @@ import cv2
 import numpy as np
 from scipy import ndimage
 
-from astar_planner import GridMap, load_map
+from astar_planner import GridMap, Planner, load_map
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+TRIPS = 40
 RESOLUTION = 0.05
 RADIUS, INFLATION, SCALING = 0.22, 0.7, 3.0
 
@@ -104,3 +105,13 @@ def random_trips(costs: np.ndarray, count: int) -> list[Trip]:
     cells = np.flatnonzero(regions == np.bincount(regions)[1:].argmax() + 1)
     y, x = np.divmod(np.random.default_rng(0).choice(cells, (count, 2)), costs.shape[1])
     return [(tuple(a), tuple(b)) for a, b in np.stack([x, y], axis=-1).tolist()]
+
+
+def in_metres(grid: GridMap, trips: list[Trip]) -> list[tuple[tuple[float, float], ...]]:
+    """Return trips between cell centres, in the map frame."""
+    return [tuple(grid.to_metres(x + 0.5, y + 0.5) for x, y in trip) for trip in trips]
+
+
+def shared_trips(grid: GridMap, count: int = TRIPS) -> list[Trip]:
+    """Return trips that are open both on Nav2's costs and on our own, which block a little more."""
+    return random_trips(Planner(grid).costs(), count)

@@ -17,6 +17,7 @@ MAX_POSES = 1_000_000
 _WIDEST_TURN_METRES = 1.0
 _COST_ALLOWANCE = 1.008
 _ANY_TURN = 1e-9
+_SECOND_PULL_SPACING = 2.0
 # In cells: an end this near its cell's centre takes the centre's place.
 _SAME_PLACE = 0.05
 
@@ -51,9 +52,10 @@ def refine(space: Space, route: Floats, config: PlannerConfig) -> Floats:
 
     def attempt(terrain: Terrain) -> Floats:
         if config.smooth and config.connectivity == 8:
-            curve = round_corners(
-                terrain, shorten(terrain, route), _WIDEST_TURN_METRES / resolution
-            )
+            # A shortcut tends to run on past the obstacle that bends it, so pull from both ends.
+            rough = space_evenly(terrain, shorten(terrain, route), _SECOND_PULL_SPACING, _ANY_TURN)
+            taut = shorten(terrain, rough[::-1].copy())[::-1].copy()
+            curve = round_corners(terrain, taut, _WIDEST_TURN_METRES / resolution)
             path = space_evenly(terrain, curve, spacing, 2 * ARC_STEP)
             if polyline_cost(terrain, path) <= _COST_ALLOWANCE * polyline_cost(terrain, route):
                 return path

@@ -77,7 +77,7 @@ class PlannerNode(Node):  # type: ignore[misc]
             self._costmap_publisher.publish(grid_message(header, planner.grid, costmap))
             del costmap
             planner.prepare(cancelled=cancelled)
-            self.get_logger().debug("Prepared the map")
+            self.get_logger().info("Prepared the map for fast plans", throttle_duration_sec=10.0)
 
         self._background.start(job)
 

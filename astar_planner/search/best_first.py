@@ -128,7 +128,10 @@ def advance(graph: Graph, query: Query, visits: NDArray[Any], queue: Queue, prog
             if query.weight > 1:
                 # The nearest cell yet is not pruned, so a greedy search can turn to the goal.
                 estimate = _estimate(graph, cell, query.goal, to_goal[0], to_goal[1])
-                leads, state["nearest"] = estimate < state["nearest"], min(estimate, state["nearest"])
+                leads, state["nearest"] = (
+                    estimate < state["nearest"],
+                    min(estimate, state["nearest"]),
+                )
             _expand(graph, query, visits, queue, cell, (x, y), to_goal, leads)
     return PAUSED
 

@@ -74,8 +74,10 @@ class GridSearch:
         """Spend time now so that later searches are faster. Other threads may search meanwhile."""
         if not self._graph.landmarks.size:
             tables = landmark_tables(self._graph, self.label_regions(deadline), deadline)
+            visits = np.zeros(len(tables), best_first.VISIT)
+            visits.view(np.uint8).fill(0)  # so that no search waits for the system to find pages
             with self._lock:
-                self._graph = self._graph._replace(landmarks=tables)
+                self._graph, self._visits = self._graph._replace(landmarks=tables), visits
 
     def label_regions(self, deadline: Deadline = NEVER) -> NDArray[np.int32]:
         """Find which cells are connected, after which a cut-off goal is refused with no search."""
