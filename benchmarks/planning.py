@@ -115,8 +115,9 @@ def _short_rows() -> Iterator[Any]:
 
 def _refusal_rows() -> Iterator[Any]:
     occupancy = blobs(2000, 7).occupancy.copy()
+    occupancy[1700:, 1700:] = 0
     occupancy[1800:1900, 1800:1900] = 100
-    occupancy[1805:1895, 1805:1895] = occupancy[1847:1853, 1780:1805] = 0
+    occupancy[1805:1895, 1805:1895] = occupancy[1847:1853, 1800:1805] = 0
     grid = GridMap(occupancy, 0.05)
     planner, errors = Planner(grid), []
     start, goal = in_metres(grid, shared_trips(grid, 1))[0][0], (92.5, 92.5)

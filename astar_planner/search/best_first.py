@@ -11,11 +11,11 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
 from astar_planner.cspace.field import TILE_SHIFT, Costs
-from astar_planner.kernels import allocating_kernel, inlined, kernel
+from astar_planner.kernels import allocating_kernel, inlined, kernel, prefetch
 from astar_planner.robot.moves import NO_MOVE, STEP_LENGTH, STEP_X, STEP_Y
 from astar_planner.search.heuristics import grid_distance, landmark_bound
 from astar_planner.search.queue import BUCKETS, EMPTY, Queue, is_full, pop, push, reset
-from astar_planner.search.successors import is_ray, legal_moves, ray_length, useful_moves
+from astar_planner.search.successors import is_flat, is_ray, legal_moves, ray_length, useful_moves
 
 FINISHED, PAUSED, NEEDS_ROOM, NEEDS_TILE = range(4)
 SLICE = 20_000
@@ -155,11 +155,12 @@ def _expand(
         moves = useful_moves(graph.costs, cell, graph.stride, graph.diagonal, arrival)
     else:
         moves = legal_moves(graph.costs, cell, graph.stride, graph.diagonal)
+    jumps = prunes and is_flat(graph.flat, position[0], position[1])
     while moves:
         move = trailing_zeros(moves) & 7
         moves &= moves - 1
         dx, dy, steps = STEP_X[move], STEP_Y[move], 1
-        if prunes and is_ray(move, graph.diagonal):
+        if jumps and is_ray(move, graph.diagonal):
             steps = ray_length(graph.flat, position[0], position[1], move)
             goal_ahead = to_goal[0] * dx + to_goal[1] * dy
             if 0 < goal_ahead < steps:
@@ -180,6 +181,17 @@ def _expand(
         key = total + query.weight * _estimate(graph, reached, query.goal, left_x, left_y)
         # A reopened cell waits for its exact turn, so that it is never reopened again.
         push(queue, reached, key, history != 0)
+        _fetch_ahead(graph, visits, reached, dx, dy)
+
+
+@inlined
+def _fetch_ahead(graph: Graph, visits: NDArray[Any], cell: int, dx: int, dy: int) -> None:
+    """Start loading what a cell's expansion will read, which is seldom in a cache."""
+    stride = graph.stride
+    for offset in (dx - stride, dx, dx + stride, 3 * (dx + dy * stride)):
+        prefetch(graph.costs, cell + offset)
+        prefetch(visits, cell + offset)
+        prefetch(graph.landmarks, (cell + offset) * graph.landmarks.shape[1])
 
 
 @allocating_kernel

@@ -23,7 +23,7 @@ _MOVES_ALONG_Y = 0b01000100
 
 @inlined
 def _beside(costs: Costs, cell: int, stride: int, move: int) -> float:
-    return float(costs[np.uint64(cell + STEP_X[move & 7] + stride * STEP_Y[move & 7])])
+    return np.float64(costs[np.uint64(cell + STEP_X[move & 7] + stride * STEP_Y[move & 7])])
 
 
 @inlined
@@ -40,7 +40,7 @@ def legal_moves(costs: Costs, cell: int, stride: int, diagonal: bool) -> int:
 @inlined
 def useful_moves(costs: Costs, cell: int, stride: int, diagonal: bool, arrival: int) -> int:
     """Return the legal moves that are not pruned after entering `cell` by the move `arrival`."""
-    here = float(costs[np.uint64(cell)])
+    here = np.float64(costs[np.uint64(cell)])
     useful = 1 << arrival
     for turn in (1, -1):
         ahead = _beside(costs, cell, stride, arrival + turn)
@@ -64,6 +64,13 @@ def useful_moves(costs: Costs, cell: int, stride: int, diagonal: bool, arrival: 
 def is_ray(move: int, diagonal: bool) -> bool:
     """Whether the only useful move after `move`, on a flat cell, is the same again."""
     return bool((_STRAIGHT_MOVES if diagonal else _MOVES_ALONG_Y) >> move & 1)
+
+
+@inlined
+def is_flat(flat: NDArray[np.uint64], x: int, y: int) -> bool:
+    """Whether a cell costs the same as its eight neighbours."""
+    row = flat[np.uint64(y >> TILE_SHIFT), np.uint64(x >> TILE_SHIFT), 0, y & (TILE - 1)]
+    return bool(row >> np.uint64(x & (TILE - 1)) & np.uint64(1))
 
 
 @inlined
