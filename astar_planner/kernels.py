@@ -1,5 +1,6 @@
 """How functions are compiled with numba, and cached on disk."""
 
+import contextlib
 import hashlib
 import logging
 from collections.abc import Callable
@@ -29,10 +30,9 @@ def _compile(function: _Function, **options: Any) -> _Function:
     # calls. It names its cache files after the function, so this name retires them all together.
     function.__qualname__ += f"_{_SOURCE_DIGEST}"
     compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
-    try:
+    # This fails if no folder is writable, not even the user's cache; then each start compiles.
+    with contextlib.suppress(RuntimeError):
         compiled.enable_caching()
-    except RuntimeError:
-        pass  # No folder is writable, not even the user's cache: compile on each start.
     return cast(_Function, compiled)
 
 

@@ -1,7 +1,5 @@
 """Refusals that say why. Points come in as cell coordinates; what goes out is in metres."""
 
-import math
-
 from astar_planner.cspace.bottleneck import Bottleneck, find_bottleneck
 from astar_planner.cspace.obstacles import UNKNOWN_BYTE, clearance
 from astar_planner.cspace.space import Space
@@ -101,5 +99,5 @@ def _tolerance_note(tolerance: float) -> str:
 
 
 def _text(place: Point) -> str:
-    x, y = (f"{value:.2f}" if math.fabs(value) < 1e9 else f"{value:.3g}" for value in place)
+    x, y = (f"{value:.2f}" if abs(value) < 1e9 else f"{value:.3g}" for value in place)
     return f"({x}, {y})"

@@ -10,7 +10,7 @@ from astar_planner.cspace import ends
 from astar_planner.cspace.ends import Link
 from astar_planner.cspace.space import Space
 from astar_planner.deadline import Deadline
-from astar_planner.grid import Point
+from astar_planner.grid import Cell, Point
 from astar_planner.search.grid_search import GridSearch, Route
 
 # In cells: the farthest that two points in neighbouring cells can be apart.
@@ -42,7 +42,7 @@ def route_for(
     if first is None and trip.needs_escape:
         raise refusals.occupied(space, "start", start)
     cells = [first.cell] if first else []
-    tried = set()
+    tried: set[tuple[Cell, Cell]] = set()
 
     def route_to(arrival: Link) -> Route | None:
         for cell in cells:

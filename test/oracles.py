@@ -93,7 +93,9 @@ def open_trips(grid, radius, count, seed):
         a, b = roomy[rng.integers(len(roomy), size=2)]
         if regions[tuple(a)] == regions[tuple(b)]:
             count -= 1
-            yield tuple(map(tuple, in_metres(grid, [a[::-1], b[::-1]] + rng.random((2, 2)))))
+            yield tuple(
+                map(tuple, in_metres(grid, np.array([a[::-1], b[::-1]]) + rng.random((2, 2))))
+            )
 
 
 def line_integral(grid, costs, poses):

@@ -38,7 +38,8 @@ def test_a_read_only_install_caches_its_kernels_and_notices_a_changed_callee(tmp
     environment = {**os.environ, "XDG_CACHE_HOME": str(tmp_path / "cache"), "NUMBA_CACHE_DIR": ""}
 
     def run():
-        code = "from astar_planner import GridSearch as G; print(G([[1, 1]] * 2).find((0, 0), (1, 1)).cost)"
+        code = "from astar_planner import GridSearch\n"
+        code += "print(GridSearch([[1, 1], [1, 1]]).find((0, 0), (1, 1)).cost)"
         result = python(code, cwd=tmp_path, env=environment)
         return round(float(result.stdout), 2), result.stderr.count("Compiling")
 
@@ -64,7 +65,8 @@ for trial in range(60):
     grid = cluttered(rng)
     planner = Planner(grid, PlannerConfig(
         robot_radius=grid.resolution * (trial % 6), smooth=trial % 2 == 0, tolerance=trial % 3,
-        connectivity=4 if trial % 5 == 0 else 8, heuristic_weight=trial % 4, allow_unknown=trial % 7 == 0))
+        connectivity=4 if trial % 5 == 0 else 8, heuristic_weight=trial % 4,
+        allow_unknown=trial % 7 == 0))
     if trial % 2:
         planner.prepare()
     for ends in rng.random((10, 2, 2)) * grid.occupancy.shape[::-1]:

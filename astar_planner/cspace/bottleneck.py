@@ -29,11 +29,9 @@ class Bottleneck(NamedTuple):
 def find_bottleneck(obstacles: Obstacles, a: Point, b: Point, widest: float) -> Bottleneck | None:
     """Return the bottleneck between two free points, or None if it is wider than `widest`."""
     values = obstacles.values
+    # One ring of padding stands for all that is off the map; a second gives that ring neighbours.
     blocked = np.pad(
-        (obstacles.lowest <= values) & (values <= obstacles.highest),
-        2,
-        "constant",
-        constant_values=True,
+        (obstacles.lowest <= values) & (values <= obstacles.highest), 2, constant_values=True
     )
     cells, has_corner = _rim_cells(blocked)
     index_of = np.full(blocked.shape, -1, np.int32)

@@ -13,8 +13,11 @@ INSCRIBED = 99
 
 @allocating_kernel
 def to_costmap(obstacles: Obstacles, padded: Costs, cost_weight: float) -> NDArray[np.int8]:
-    """Return, [row, column], 0 on open floor, 1 to 98 where it costs more, 99 where the robot's
-    centre cannot be, 100 on obstacles, and -1 on unknown cells that block it."""
+    """Return the costmap, [row, column].
+
+    It is 0 on open floor, 1 to 98 where travel costs more, 99 where the robot's centre cannot be,
+    100 on obstacles, and -1 on unknown cells that block the robot.
+    """
     costmap = np.empty(obstacles.values.shape, np.int8)
     scale = np.float32((INSCRIBED - 1) / max(cost_weight, 1e-9))
     for y in range(len(costmap)):

@@ -2,10 +2,8 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-
-from astar_planner.errors import PlanningError
 
 Job = Callable[[Callable[[], bool]], None]
 """It is given a function to call often, which is true once the job should give up."""
@@ -30,7 +28,7 @@ class Background:
             self._may_run.wait()
             return dropped.is_set()
 
-        self._worker.submit(lambda: cancelled() or job(cancelled)).add_done_callback(self._on_done)
+        self._worker.submit(self._run, job, cancelled)
 
     @contextmanager
     def paused(self) -> Iterator[None]:
@@ -46,7 +44,10 @@ class Background:
         self._dropped.set()
         self._worker.shutdown()
 
-    def _on_done(self, outcome: Future[bool | None]) -> None:
-        error = outcome.exception()
-        if error is not None and not isinstance(error, PlanningError):
-            self._on_failure(error)
+    def _run(self, job: Job, cancelled: Callable[[], bool]) -> None:
+        try:
+            if not cancelled():
+                job(cancelled)
+        except Exception as error:
+            if not cancelled():
+                self._on_failure(error)

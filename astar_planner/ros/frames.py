@@ -44,7 +44,7 @@ class RobotPose:
                 f"the robot's pose is unknown: nothing has arrived on {self._odom_topic} or "
                 f"{self._initial_topic}. Publish one, or give get_plan a start with a frame",
             )
-        if message is self._odometry:
+        if self._odometry is not None:
             stamp = Time.from_msg(message.header.stamp)
             age = (self._clock.now().nanoseconds - stamp.nanoseconds) / 1e9
             if abs(age) > greatest_age:

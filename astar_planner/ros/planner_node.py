@@ -1,5 +1,6 @@
 """The planner node: maps and requests come in, paths and reasons go out."""
 
+import math
 import time
 from collections.abc import Callable
 
@@ -22,6 +23,7 @@ from astar_planner.ros.qos import LATCHED, RELIABLE
 from astar_planner.ros.reports import Reports
 
 _DEFAULT_FRAME = "map"
+_SETTLING_SECONDS = 2.0
 
 
 class PlannerNode(Node):  # type: ignore[misc]
@@ -31,6 +33,7 @@ class PlannerNode(Node):  # type: ignore[misc]
         super().__init__("astar_planner")
         self._planner: Planner | None = None
         self._frame = _DEFAULT_FRAME
+        self._last_change = -math.inf
         self._settings = Parameters(self, self._on_config)
         self._background = Background(self._on_background_failure)
         self._paths = PathMessages()
@@ -70,12 +73,17 @@ class PlannerNode(Node):  # type: ignore[misc]
                 self._prepare(self._planner)
 
     def _prepare(self, planner: Planner) -> None:
-        header = self._header()
+        header, now = self._header(), time.monotonic()
+        # While maps keep coming, preparing each would take a whole core and never pay off.
+        begin = now + _SETTLING_SECONDS * (now - self._last_change < _SETTLING_SECONDS)
+        self._last_change = now
 
         def job(cancelled: Callable[[], bool]) -> None:
             costmap = planner.costmap(cancelled=cancelled)
             self._costmap_publisher.publish(grid_message(header, planner.grid, costmap))
             del costmap
+            while time.monotonic() < begin and not cancelled():
+                time.sleep(0.01)
             planner.prepare(cancelled=cancelled)
             self.get_logger().info("Prepared the map for fast plans", throttle_duration_sec=10.0)
 

@@ -57,7 +57,7 @@ class Graph(NamedTuple):
 
 
 class Query(NamedTuple):
-    """One search. It is optimal if `weight` is at most 1; above that it is greedy, with no bound."""
+    """One search: optimal if `weight` is at most 1, and otherwise greedy, with no bound."""
 
     start: int
     goal: int

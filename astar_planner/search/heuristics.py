@@ -21,7 +21,7 @@ def grid_distance(dx: int, dy: int, diagonal: bool) -> float:
 
 @inlined
 def landmark_bound(tables: NDArray[np.float32], cell: int, goal: int) -> float:
-    """Apply the triangle inequality to `tables[cell, k]`, the distance from `cell` to landmark k."""
+    """Apply the triangle inequality to `tables[cell, k]`, a cell's distance to landmark k."""
     bound = np.float32(0)
     for landmark in range(tables.shape[1]):
         a, b = tables[np.uint64(cell), landmark], tables[np.uint64(goal), landmark]

@@ -54,7 +54,7 @@ def useful_moves(costs: Costs, cell: int, stride: int, diagonal: bool, arrival: 
             swerve = behind + side >= _ROOT_2 * (here + side)
         else:
             shielded = behind == np.inf  # so the parent cannot step diagonally to `side`
-            veer = shielded | (_ROOT_2 * (side - ahead) > here - ahead)
+            veer = bool(shielded | (_ROOT_2 * (side - ahead) > here - ahead))
             swerve = shielded | (_ROOT_2 * side >= here + side)
         useful |= int(veer) << ((arrival + turn) & 7) | int(swerve) << ((arrival + 2 * turn) & 7)
     return useful & legal_moves(costs, cell, stride, diagonal)
