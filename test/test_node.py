@@ -303,7 +303,7 @@ def test_a_refusal_is_shown_in_markers_and_diagnostics_until_the_next_path(bare)
 def test_on_warehouse_a_greater_weight_expands_fewer_cells(bare):
     grid = load_map(shared("maps/nav2/warehouse.yaml"))
     bare.client.publish_first_map(grid)
-    trips, totals = list(open_trips(grid, 0.22, 5, seed=0)), []
+    trips, totals = list(open_trips(grid, 0.22, 20, seed=0)), []
     for weight in (0, 1, 2):
         assert bare.set("heuristic_weight", weight).successful
         totals.append(sum(int(bare.ask(*trip)[1]["expansions"]) for trip in trips))

@@ -37,8 +37,10 @@ PROGRESS = np.dtype(
 
 _BUCKETS_PER_STEP = 32
 _OPTIMALITY_GAP = 1e-6
-# A weight makes dear cells look cheap. This factor on a cell's extra cost more than undoes that.
+# A weight makes dear cells look cheap, and they are slow to search. So a greedy search multiplies
+# a cell's extra cost, and away from the goal puts the cell off by that many steps as well.
 _GREEDY_AVERSION = 6.0
+_GREEDY_DELAY = 150.0
 # In units of the cheapest cost: a gain this small is rounding, and a sum this large hides steps.
 _NEGLIGIBLE = 1e-9
 _TOO_COARSE_TO_PRUNE = 1e13
@@ -179,6 +181,9 @@ def _expand(
         visit["flags"], visit["steps"] = move | history, steps
         left_x, left_y = to_goal[0] - steps * dx, to_goal[1] - steps * dy
         key = total + query.weight * _estimate(graph, reached, query.goal, left_x, left_y)
+        if greedy:
+            dearness = _GREEDY_DELAY * (graph.costs[np.uint64(reached)] - graph.cheapest)
+            key += min(dearness, key - total)
         # A reopened cell waits for its exact turn, so that it is never reopened again.
         push(queue, reached, key, history != 0)
         _fetch_ahead(graph, visits, reached, dx, dy)
