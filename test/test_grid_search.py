@@ -52,6 +52,7 @@ def check_against_dijkstra(search, costs, connectivity, start, goals, weights=(1
             route = search.find(start, (x, y), weight)
             assert route.cells[[0, -1]].tolist() == [list(start), [x, y]]
             assert route.cost == pytest.approx(walk(costs, route.cells, connectivity), 1e-6, 0)
+            assert route.expanded <= 3 * costs.size
             assert 1 <= route.bound <= max(1, weight)
             assert best[y, x] * (1 - 1e-6) <= route.cost <= best[y, x] * route.bound * (1 + 1e-5)
 

@@ -20,6 +20,9 @@ MOST_LANDMARKS = 8
 MEMORY_BUDGET = 1 << 30
 """Bytes. A map too large for all the tables gets as many as fit."""
 _MOST_REGIONS = 1000
+# In cheapest steps. Beyond it a 32-bit distance would be rounded by much of a step, and so rough a
+# heuristic reopens cells again and again. A capped distance still gives a lower bound.
+_FARTHEST = 2.0**19
 
 
 def landmark_tables(
@@ -40,7 +43,7 @@ def landmark_tables(
     for landmark in range(tables.shape[1]):
         _find_farthest(regions, tables, landmark, farthest, np.full(len(sizes), -1, np.float32))
         _sweep(graph, farthest[largest], distances, deadline)
-        _store(distances, tables, landmark)
+        _store(distances, tables, landmark, _FARTHEST * graph.cheapest)
     return tables
 
 
@@ -121,7 +124,7 @@ def _find_farthest(
 
 
 @kernel
-def _store(distances: Floats, tables: NDArray[np.float32], landmark: int) -> None:
+def _store(distances: Floats, tables: NDArray[np.float32], landmark: int, cap: float) -> None:
     for cell, distance in enumerate(distances):
         if distance < 0:
-            tables[cell, landmark] = -distance
+            tables[cell, landmark] = min(-distance, cap)
