@@ -3,10 +3,12 @@
 import os
 import signal
 import sys
+import threading
 from collections.abc import Callable
 from importlib.util import find_spec
 
 NO_ROS = 'There is no rclpy here. Source a ROS 2 installation, or run: pip install ".[ros]"'
+_STOP_CHECK_SECONDS = 0.1
 
 
 def main() -> None:
@@ -16,28 +18,30 @@ def main() -> None:
     # Until rclpy starts there is nothing to tidy, and the compiler would swallow an exception.
     _on_stop(lambda *_: os._exit(0))
     import rclpy
+    from rclpy.executors import SingleThreadedExecutor
+    from rclpy.signals import SignalHandlerOptions
 
     from astar_planner.planner import warm_up
     from astar_planner.ros.planner_node import PlannerNode
 
     warm_up()
-    _on_stop(lambda *_: None)  # rclpy's own handlers take over, and shut the context down
-    rclpy.init()
-    node = None
+    stop = threading.Event()
+    _on_stop(lambda *_: stop.set())
+    # rclpy's own handlers can miss their wake-up and hang, and break any call that is under way.
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     try:
-        node = PlannerNode()
-        rclpy.spin(node)
-    except Exception as error:
-        # A shutdown interrupts whichever rclpy call is under way, each with its own exception.
-        if node is None and isinstance(error, ValueError):
-            sys.exit(f"astar_planner: {error}")
-        if rclpy.ok():
-            raise
+        node = PlannerNode(stop.is_set)
+    except ValueError as error:
+        sys.exit(f"astar_planner: {error}")
+    executor = SingleThreadedExecutor()
+    executor.add_node(node)
+    try:
+        while not stop.is_set():
+            executor.spin_once(timeout_sec=_STOP_CHECK_SECONDS)
     finally:
-        if node is not None:
-            node.close()
-        rclpy.try_shutdown()
         _on_stop(signal.SIG_IGN)
+        node.close()
+        rclpy.shutdown()
 
 
 def _on_stop(handler: Callable[..., None] | signal.Handlers) -> None:

@@ -27,10 +27,11 @@ _SETTLING_SECONDS = 2.0
 
 
 class PlannerNode(Node):  # type: ignore[misc]
-    """Serves `get_plan` and `goal_pose` on the newest good map."""
+    """Serves `get_plan` and `goal_pose` on the newest good map, until `stopping()` is true."""
 
-    def __init__(self) -> None:
+    def __init__(self, stopping: Callable[[], bool]) -> None:
         super().__init__("astar_planner")
+        self._stopping = stopping
         self._planner: Planner | None = None
         self._frame = _DEFAULT_FRAME
         self._last_change = -math.inf
@@ -90,8 +91,7 @@ class PlannerNode(Node):  # type: ignore[misc]
         self._background.start(job)
 
     def _on_background_failure(self, error: BaseException) -> None:
-        if self.context.ok():
-            self.get_logger().error(f"Could not prepare the map, so plans are slower: {error!r}")
+        self.get_logger().error(f"Could not prepare the map, so plans are slower: {error!r}")
 
     def _on_goal(self, goal: PoseStamped) -> None:
         self._answer(PoseStamped(), goal, 0.0)
@@ -134,7 +134,7 @@ class PlannerNode(Node):  # type: ignore[misc]
                 first,
                 last,
                 tolerance=None if tolerance <= 0 else tolerance,
-                cancelled=lambda: not self.context.ok(),
+                cancelled=self._stopping,
             )
         except ValueError as error:
             raise PlanningError(ErrorCode.INVALID_REQUEST, str(error)) from error

@@ -23,6 +23,7 @@ from astar_planner.ros.qos import LATCHED
 NODE_COMMAND = (sys.executable, "-m", "astar_planner.ros.main")
 _PATIENCE = 180.0
 """Seconds; enough for a first compile on a slow computer."""
+_PATIENCE_AT_EXIT = 20.0
 
 
 def stay_on_loopback() -> None:
@@ -122,3 +123,7 @@ def planner_sandbox(
                 yield client
         finally:
             process.send_signal(signal.SIGINT)
+            try:
+                process.wait(_PATIENCE_AT_EXIT)
+            finally:
+                process.kill()
