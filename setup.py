@@ -23,7 +23,7 @@ setup(
         (f"share/{NAME}/launch", glob("launch/*.launch.py")),
         (f"share/{NAME}/config", glob("config/*")),
     ],
-    install_requires=["matplotlib", "numba", "numpy", "Pillow", "PyYAML", "scipy"],
+    install_requires=["matplotlib", "numba", "numpy", "Pillow>=9.2", "PyYAML", "scipy"],
     extras_require={
         "ros": [
             "ros-rclpy[fastrtps]",
