@@ -59,7 +59,7 @@ def _shared(name: str) -> Callable[[], GridMap] | None:
     return partial(load_map, SHARED / name) if (SHARED / name).exists() else None
 
 
-# The search was tuned on warehouse and on blobs of another seed, and on none of the rest.
+# The search was tuned on warehouse and on generated maps of other seeds, and on none of the rest.
 GROUPS: dict[str, dict[str, Callable[[], GridMap] | None]] = {
     "large": {
         "warehouse": _shared("maps/nav2/warehouse.yaml"),

@@ -24,6 +24,7 @@ NODE_COMMAND = (sys.executable, "-m", "astar_planner.ros.main")
 _PATIENCE = 180.0
 """Seconds; enough for a first compile on a slow computer."""
 _PATIENCE_AT_EXIT = 20.0
+_RESEND_SECONDS = 10.0
 
 
 def stay_on_loopback() -> None:
@@ -66,11 +67,19 @@ class Client:
             self._executor.spin_once(timeout_sec=0.01)
 
     def call(self, service: Any, request: Any) -> Any:
-        """Return a service's response."""
+        """Return a service's response. The request must be safe to repeat."""
         self.wait(service.service_is_ready)
-        future = service.call_async(request)
-        self.wait(future.done)
-        return future.result()
+        futures: list[Any] = []
+        began = time.monotonic()
+
+        def answered() -> bool:
+            # DDS may drop an exchange while the server is still discovering a new client.
+            if time.monotonic() - began >= len(futures) * _RESEND_SECONDS:
+                futures.append(service.call_async(request))
+            return bool(futures[-1].done())
+
+        self.wait(answered)
+        return futures[-1].result()
 
     def listen(self, message_type: type, topic: str) -> list[Any]:
         """Return a list that collects the messages of a latched topic."""
