@@ -23,7 +23,7 @@ setup(
         (f"share/{NAME}/launch", glob("launch/*.launch.py")),
         (f"share/{NAME}/config", glob("config/*")),
     ],
-    install_requires=["matplotlib", "numba", "numpy", "Pillow>=9.2", "PyYAML", "scipy"],
+    install_requires=["matplotlib", "numba", "numpy", "Pillow>=9.2", "PyYAML", "scipy", "shapely"],
     extras_require={
         "ros": [
             "ros-rclpy[fastrtps]",
@@ -32,7 +32,7 @@ setup(
             "ros-nav-msgs",
             "ros-visualization-msgs",
         ],
-        "test": ["hypothesis", "pytest", "shapely"],
+        "test": ["hypothesis", "pytest"],
         "lint": ["import-linter", "mypy", "ruff", "types-PyYAML"],
         "benchmark": ["opencv-python-headless", "pyastar2d", "tcod", "w9-pathfinding"],
     },

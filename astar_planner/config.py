@@ -1,11 +1,13 @@
 """The planner's settings. Each is defined here once, for Python and for ROS."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from astar_planner.checks import is_finite
+from astar_planner.footprint import FOOTPRINT_FORM, footprint_text
 
 
 class Setting(NamedTuple):
@@ -17,10 +19,16 @@ class Setting(NamedTuple):
     most: float = 1000
     step: int = 0
     """For a whole number, the distance between its valid values."""
+    choices: tuple[str, ...] = ()
+    """For a word, its valid values. The one text setting without them is the footprint."""
 
     def check(self, name: str, value: Any) -> Any:
         """Return `value` in the setting's type, or raise `ValueError` that calls it `name`."""
-        if isinstance(self.default, bool):
+        if self.choices:
+            valid = isinstance(value, str) and value in self.choices
+        elif isinstance(self.default, str):
+            return footprint_text(value)
+        elif isinstance(self.default, bool):
             valid = isinstance(value, (bool, np.bool_))
         else:
             valid = is_finite(value) and self.least <= value <= self.most
@@ -32,6 +40,8 @@ class Setting(NamedTuple):
     @property
     def valid_values(self) -> str:
         """The values that it takes, in words."""
+        if isinstance(self.default, str):
+            return ", ".join(self.choices) or FOOTPRINT_FORM
         if isinstance(self.default, bool):
             return "true or false"
         if self.step == self.most - self.least:
@@ -53,8 +63,18 @@ class PlannerConfig:
     heuristic_weight: float = _setting(
         1.0, "0 is Dijkstra; up to 1 is optimal; w > 1 costs at most w times the optimum"
     )
-    robot_radius: float = _setting(0.22, "Radius of the robot, in metres")
+    robot_radius: float = _setting(0.22, "Radius of the robot in metres, if footprint is empty")
+    footprint: str | Sequence[Sequence[float]] = _setting(
+        "", "The robot's outline in metres, with x forwards from the point that it turns about"
+    )
     footprint_padding: float = _setting(0.0, "Safety margin around the robot, in metres")
+    motion_model: str = _setting(
+        "differential",
+        "Whether it turns on the spot, also slides, or steers like a car",
+        choices=("differential", "omni", "ackermann"),
+    )
+    minimum_turning_radius: float = _setting(0.4, "Metres, for ackermann", least=0.001)
+    allow_reverse: bool = _setting(False, "Whether the robot may drive backwards")
     inflation_radius: float = _setting(
         0.7, "Metres from an obstacle within which travel costs more"
     )
@@ -79,6 +99,13 @@ class PlannerConfig:
     def __post_init__(self) -> None:
         for name in SETTINGS:
             object.__setattr__(self, name, checked(name, getattr(self, name)))
+        if self.motion_model == "ackermann" and self.connectivity == 4:
+            raise ValueError("connectivity must be 8, not 4, when motion_model is ackermann")
+
+    @property
+    def heading_matters(self) -> bool:
+        """Whether the robot needs a search over its heading as well as its position."""
+        return bool(self.footprint) or self.motion_model == "ackermann"
 
 
 SETTINGS: dict[str, Setting] = {f.name: f.metadata["setting"] for f in fields(PlannerConfig)}

@@ -21,6 +21,7 @@ class ErrorCode(_Name):
     GOAL_OCCUPIED = "GOAL_OCCUPIED"
     NO_VALID_PATH = "NO_VALID_PATH"
     TIMEOUT = "TIMEOUT"
+    MEMORY_LIMIT = "MEMORY_LIMIT"
     CANCELLED = "CANCELLED"
     TF_ERROR = "TF_ERROR"
     NO_MAP = "NO_MAP"
@@ -35,6 +36,7 @@ class Cause(_Name):
     SOLID_WALL = "SOLID_WALL"
     COARSE_GRID = "COARSE_GRID"
     UNKNOWN_SPACE = "UNKNOWN_SPACE"
+    NO_ROOM_TO_TURN = "NO_ROOM_TO_TURN"
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from numba.extending import intrinsic
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 _PACKAGE = Path(__file__).parent
-_KERNEL_FOLDERS = ("cspace", "refine", "robot", "search")
+_KERNEL_FOLDERS = ("cspace", "refine", "robot", "search", "shaped")
 _SOURCE_DIGEST = hashlib.sha256(
     b"".join(
         path.read_bytes()

@@ -18,11 +18,13 @@ from astar_planner.cspace.costmap import to_costmap
 from astar_planner.cspace.field import Costs
 from astar_planner.cspace.space import SPACE_SETTINGS, Space
 from astar_planner.deadline import NEVER, Deadline
-from astar_planner.grid import OCCUPIED, Floats, GridMap, Point
-from astar_planner.refine.path import join_ends, refine, with_escape
-from astar_planner.refine.poses import poses_along
-from astar_planner.routing import Trip, route_for
+from astar_planner.grid import FREE, OCCUPIED, Floats, GridMap
+from astar_planner.refine.poses import placed_poses, poses_along
+from astar_planner.routing import Trip, round_journey
 from astar_planner.search.grid_search import GridSearch
+from astar_planner.shaped import overlap
+from astar_planner.shaped.pilot import Pilot
+from astar_planner.shaped.trips import ShapedTrips
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +59,9 @@ class Planner:
         self._config = config or PlannerConfig()
         self._space = Space(grid, self._config)
         self._search = GridSearch(self._space.field, self._config.connectivity)
+        self._pilot = None
+        if self._config.heading_matters:
+            self._pilot = Pilot(self._space, self._config)
 
     @property
     def grid(self) -> GridMap:
@@ -94,7 +99,10 @@ class Planner:
         Raises:
             PlanningError: CANCELLED, once `cancelled()` is true. The planner stays usable.
         """
-        self._search.prepare(Deadline(cancelled=cancelled))
+        deadline = Deadline(cancelled=cancelled)
+        if self._pilot:
+            self._pilot.prepare(deadline)
+        self._search.prepare(deadline)
 
     def plan(
         self,
@@ -118,7 +126,7 @@ class Planner:
         first = finite_numbers("start", start, (2, 3), "(x, y) or (x, y, yaw)")
         last = finite_numbers("goal", goal, (2, 3), "(x, y) or (x, y, yaw)")
         tolerance = self._config.tolerance if tolerance is None else checked("tolerance", tolerance)
-        warm_up()
+        warm_up(self._pilot is not None)
         return self._plan(
             first, last, tolerance, Deadline(self._config.max_planning_time, cancelled)
         )
@@ -130,42 +138,61 @@ class Planner:
         tolerance: float,
         deadline: Deadline,
     ) -> Plan:
-        space, grid = self._space, self.grid
         source, target = self._on_map("start", start), self._on_map("goal", goal)
-        escaped = not space.is_clear(source, source)
-        if escaped and (cleared := ends.without_unknown_under(space, source)):
+        if len(unknown := self._unknown_under(source)):
+            occupancy = self.grid.occupancy.copy()
+            occupancy[unknown[:, 1], unknown[:, 0]] = FREE
+            cleared = GridMap(occupancy, self.grid.resolution, self.grid.origin)
             return Planner(cleared, self._config)._plan(start, goal, tolerance, deadline)
-
-        trip = Trip(source, target, escaped, tolerance)
-        route, reached = route_for(
-            trip, space, self._search, self._config.heuristic_weight, deadline
+        config, grid = self._config, self.grid
+        if self._pilot:
+            trips = ShapedTrips(self._space, self._search, self._pilot, config)
+            journey = trips.journey(source, target, tolerance, deadline)
+        else:
+            journey = round_journey(
+                self._space,
+                self._search,
+                config,
+                Trip((source[0], source[1]), (target[0], target[1]), tolerance),
+                deadline,
+            )
+        offset = math.dist(journey.reached, target[:2]) * grid.resolution
+        if offset:
+            goal = (*grid.to_metres(*journey.reached), *goal[2:])
+        poses, length = (placed_poses if self._pilot else poses_along)(
+            grid, journey.path, start, goal
         )
-        departure = ends.centre(route.cells[0].tolist()) if escaped else source
-        points = refine(space, join_ends(space, departure, route.cells, reached), self._config)
-        if escaped:
-            points = with_escape(source, points, self._config.path_spacing / grid.resolution)
-        if reached != target:
-            goal = (*grid.to_metres(*reached), *goal[2:])
-        poses, length = poses_along(grid, points, start, goal)
-        offset = math.dist(reached, target) * grid.resolution
-        return Plan(poses, length, route.cost, route.expanded, route.bound, offset, escaped)
+        return Plan(
+            poses, length, journey.cost, journey.expanded, journey.bound, offset, journey.escaped
+        )
 
-    def _on_map(self, end: str, pose: tuple[float, ...]) -> Point:
+    def _unknown_under(self, start: tuple[float, ...]) -> NDArray[np.int64]:
+        space, point = self._space, (start[0], start[1])
+        if self._pilot and len(start) == 3:
+            if not self._pilot.clear_poses(start, 0.0):
+                return overlap.unknown_under(space, (*point, start[2]))
+        elif not space.is_clear(point, point):
+            return ends.unknown_under(space, point)
+        return np.empty((0, 2), np.int64)
+
+    def _on_map(self, end: str, pose: tuple[float, ...]) -> tuple[float, ...]:
+        """Return a pose in cell coordinates, with its yaw if it has one."""
         point = self.grid.to_cells(pose[0], pose[1])
         if not self.grid.contains(point):
             raise refusals.outside_map(self.grid, end, (pose[0], pose[1]))
-        return point
+        return (*point, *(math.remainder(yaw - self.grid.origin[2], math.tau) for yaw in pose[2:]))
 
 
 def same_graph(config: PlannerConfig, other: PlannerConfig) -> bool:
     """Whether two configurations give a map the same costs and moves."""
-    names = (*SPACE_SETTINGS, "connectivity")
+    moves = "connectivity", "motion_model", "minimum_turning_radius", "allow_reverse"
+    names = (*SPACE_SETTINGS, *moves)
     return all(getattr(config, name) == getattr(other, name) for name in names)
 
 
 @functools.cache
-def warm_up() -> None:
-    """Compile every kernel, or load it, so that no deadline counts that."""
+def warm_up(heading_matters: bool = False, /) -> None:
+    """Compile the kernels for one kind of robot, or load them, so that no deadline counts that."""
     occupancy = np.zeros((12, 12), np.int8)
     occupancy[:7, 6] = OCCUPIED
     planner = Planner(GridMap(occupancy, 1.0), PlannerConfig(robot_radius=1.0))
@@ -174,3 +201,8 @@ def warm_up() -> None:
     planner.costmap()
     planner.prepare()
     find_bottleneck(planner._space.obstacles, (2.5, 2.5), (9.5, 2.5), 6.0)
+    if heading_matters:
+        config = PlannerConfig(footprint=[(-1, -1), (1, -1), (0, 1)], path_spacing=1)
+        planner = Planner(planner.grid, config)
+        for goal in ((9.5, 2.5), (2.5, 4.5)):
+            planner._plan((2.5, 2.5), goal, 0.0, NEVER)

@@ -1,5 +1,6 @@
 """Refusals that say why. Points come in as cell coordinates; what goes out is in metres."""
 
+from astar_planner.config import PlannerConfig
 from astar_planner.cspace.bottleneck import Bottleneck, find_bottleneck
 from astar_planner.cspace.obstacles import UNKNOWN_BYTE, clearance
 from astar_planner.cspace.space import Space
@@ -9,6 +10,7 @@ from astar_planner.grid import OCCUPIED, GridMap, Point
 # In cells. The grid is sure to find a passage this much wider than the robot.
 _GRID_SLACK = 2.0
 _UNKNOWN_REMEDY = "Map that area, or set allow_unknown to true"
+_STUCK_REMEDY = "No short move frees it. Check the robot's localisation, or move it clear"
 _COARSE_REMEDY = "Use a map with a finer resolution"
 
 
@@ -33,7 +35,7 @@ def occupied(space: Space, end: str, point: Point, tolerance: float = 0.0) -> Pl
     if clearance(known, point, point, space.radius, 0.0) >= space.radius:
         cause, remedy = Cause.UNKNOWN_SPACE, f"The space there is unknown. {_UNKNOWN_REMEDY}"
     elif end == "start":
-        remedy = "No short move frees it. Check the robot's localisation, or move it clear"
+        remedy = _STUCK_REMEDY
     has, needs = _told_apart(available, needed)
     message = (
         f"the {end} {_text(place)} has {has} m of clearance; the robot needs "
@@ -41,6 +43,62 @@ def occupied(space: Space, end: str, point: Point, tolerance: float = 0.0) -> Pl
     )
     reason = Reason(message, cause, place, available, needed)
     return PlanningError(ErrorCode[f"{end.upper()}_OCCUPIED"], reason)
+
+
+def body_overlaps(
+    space: Space, end: str, pose: tuple[float, ...], tolerance: float = 0.0
+) -> PlanningError:
+    """Like `occupied`, for a body whose heading matters, at an (x, y) or an (x, y, yaw)."""
+    point, scale = (pose[0], pose[1]), space.grid.resolution
+    if not space.is_clear(point, point):
+        return occupied(space, end, point, tolerance)
+    place, needed = space.grid.to_metres(*point), space.body.outer * scale
+    available = clearance(space.obstacles, point, point, space.body.outer + 1, 0.0) * scale
+    yaw = f"a yaw of {pose[2] + space.grid.origin[2]:.2f} rad" if pose[2:] else "every yaw tried"
+    remedy = "Turn or move the goal, or give a larger tolerance" if end == "goal" else _STUCK_REMEDY
+    cause, known = Cause.OBSTACLE, space.obstacles._replace(highest=OCCUPIED)
+    if clearance(known, point, point, space.body.outer + 1, 0.0) > space.body.outer + 0.1:
+        cause, remedy = Cause.UNKNOWN_SPACE, f"The space there is unknown. {_UNKNOWN_REMEDY}"
+    message = (
+        f"at the {end} {_text(place)} the footprint touches an obstacle at {yaw}: there is "
+        f"{available:.2f} m of clearance, and the robot needs up to {needed:.2f} m"
+        f"{_tolerance_note(tolerance)}. {remedy}"
+    )
+    reason = Reason(message, cause, place, available, needed)
+    return PlanningError(ErrorCode[f"{end.upper()}_OCCUPIED"], reason)
+
+
+def no_manoeuvre(
+    space: Space, config: PlannerConfig, start: Point, goal: Point, tolerance: float
+) -> PlanningError:
+    """Refuse two poses that the inscribed circle can travel between, but the robot cannot."""
+
+    def reason() -> Reason:
+        scale, needed = space.grid.resolution, 2 * space.body.outer * space.grid.resolution
+        if neck := find_bottleneck(space.obstacles, start, goal, 2 * space.body.outer):
+            place, width = space.grid.to_metres(*neck.middle), neck.width * scale
+            where = f"the widest way there narrows to {width:.2f} m at {_text(place)}"
+        else:
+            room, end = _tighter_end(space, start, goal)
+            place, width = space.grid.to_metres(*end), 2 * room * scale
+            where = f"the tighter end, {_text(place)}, has {room * scale:.2f} m of clearance"
+        remedies = ["Choose another place or yaw"]
+        remedies += ["set allow_reverse to true"] * (not config.allow_reverse)
+        limit = ""
+        if config.motion_model == "ackermann":
+            limit = f" and turns no tighter than {config.minimum_turning_radius:.2f} m"
+            remedies += ["check minimum_turning_radius"]
+        message = (
+            f"the robot has no room to manoeuvre from the start to the goal: {where}; the robot is "
+            f"up to {needed:.2f} m across{limit}{_tolerance_note(tolerance)}. {', or '.join(remedies)}"
+        )
+        return Reason(message, Cause.NO_ROOM_TO_TURN, place, width, needed)
+
+    return PlanningError(ErrorCode.NO_VALID_PATH, reason)
+
+
+def _tighter_end(space: Space, *ends: Point) -> tuple[float, Point]:
+    return min((clearance(space.obstacles, end, end, 1e9, 0.0), end) for end in ends)
 
 
 def no_way(space: Space, start: Point, goal: Point, tolerance: float) -> PlanningError:
@@ -54,8 +112,7 @@ def _why_no_way(space: Space, start: Point, goal: Point, tolerance: float) -> Re
     diameter, needed = 2 * space.radius, 2 * space.body_metres
     neck = find_bottleneck(space.obstacles, start, goal, diameter + _GRID_SLACK)
     if neck is None:
-        tighter = min(start, goal, key=lambda end: clearance(space.obstacles, end, end, 1e9, 0.0))
-        place = space.grid.to_metres(*tighter)
+        place = space.grid.to_metres(*_tighter_end(space, start, goal)[1])
         message = f"the robot fits at {_text(place)}, but the grid is too coarse to lead it there"
         return Reason(f"{message}. {_COARSE_REMEDY}", Cause.COARSE_GRID, place, needed=needed)
 
@@ -73,7 +130,7 @@ def _why_no_way(space: Space, start: Point, goal: Point, tolerance: float) -> Re
         cause, remedy = Cause.SOLID_WALL, "Choose a goal on the robot's side, or correct the map"
         finding = f"a solid wall separates the start from the goal, at {_text(place)}"
     elif neck.width < diameter:
-        cause, remedy = Cause.NARROW_GAP, "Clear that gap, or check robot_radius and its padding"
+        cause, remedy = Cause.NARROW_GAP, "Clear that gap, or check the robot's size and padding"
     else:
         cause = Cause.COARSE_GRID
         remedy = f"It would fit, but the grid is too coarse to lead it through. {_COARSE_REMEDY}"

@@ -1,4 +1,4 @@
-"""Choose where a trip joins and leaves the grid, and search between those cells."""
+"""A round robot's trip: where it joins and leaves the grid, and the way between."""
 
 import math
 from typing import NamedTuple
@@ -6,11 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from astar_planner import refusals
+from astar_planner.config import PlannerConfig
 from astar_planner.cspace import ends
 from astar_planner.cspace.ends import Link
 from astar_planner.cspace.space import Space
 from astar_planner.deadline import Deadline
-from astar_planner.grid import Cell, Point
+from astar_planner.grid import Cell, Floats, Point
+from astar_planner.refine.path import join_ends, refine, with_escape
 from astar_planner.search.grid_search import GridSearch, Route
 
 # In cells: the farthest that two points in neighbouring cells can be apart.
@@ -22,8 +24,31 @@ class Trip(NamedTuple):
 
     start: Point
     goal: Point
-    needs_escape: bool
     tolerance: float
+
+
+class Journey(NamedTuple):
+    """A trip's points or poses in cell coordinates, the search's figures, and where it ends."""
+
+    path: Floats
+    cost: float
+    expanded: int
+    bound: float
+    reached: Point
+    escaped: bool
+
+
+def round_journey(
+    space: Space, search: GridSearch, config: PlannerConfig, trip: Trip, deadline: Deadline
+) -> Journey:
+    """Return a round robot's way, as (N, 2) points."""
+    route, reached = route_for(trip, space, search, config.heuristic_weight, deadline)
+    escaped = not space.is_clear(trip.start, trip.start)
+    departure = ends.centre(route.cells[0].tolist()) if escaped else trip.start
+    points = refine(space, join_ends(space, departure, route.cells, reached), config)
+    if escaped:
+        points = with_escape(trip.start, points, config.path_spacing / space.grid.resolution)
+    return Journey(points, route.cost, route.expanded, route.bound, reached, escaped)
 
 
 def route_for(
@@ -35,11 +60,10 @@ def route_for(
         PlanningError: There is none.
     """
     start, goal = trip.start, trip.goal
-    departures = (ends.escape_links if trip.needs_escape else ends.clear_links)(
-        space, start, deadline
-    )
+    needs_escape = not space.is_clear(start, start)
+    departures = (ends.escape_links if needs_escape else ends.clear_links)(space, start, deadline)
     first = next(departures, None)
-    if first is None and trip.needs_escape:
+    if first is None and needs_escape:
         raise refusals.occupied(space, "start", start)
     cells = [first.cell] if first else []
     tried: set[tuple[Cell, Cell]] = set()
@@ -71,5 +95,5 @@ def route_for(
                 return route, arrival.point
     if not goal_is_clear:
         raise refusals.occupied(space, "goal", goal, trip.tolerance)
-    clear_start = ends.centre(cells[0]) if trip.needs_escape else start
+    clear_start = ends.centre(cells[0]) if needs_escape else start
     raise refusals.no_way(space, clear_start, goal, trip.tolerance)

@@ -1,9 +1,15 @@
 # Every parameter at its default. Each can also be changed while the node runs.
 /**/astar_planner:  # in any namespace
   ros__parameters:
-    # The robot, in metres: a circle that covers all of it, and a safety margin around that.
+    # The robot, in metres: a circle or, if given, a polygon such as "[[0.3, 0.2], [-0.3, 0.2], ...]".
     robot_radius: 0.22
+    footprint: ""
+    # A safety margin around it.
     footprint_padding: 0.0
+    # differential turns on the spot, omni also slides, and ackermann steers like a car.
+    motion_model: differential
+    minimum_turning_radius: 0.4
+    allow_reverse: false
 
     # Travel costs 1 on open floor. Within inflation_radius (metres) of an obstacle it costs more,
     # up to 1 + cost_weight where the robot touches. A cost_weight of 0 gives the shortest path.

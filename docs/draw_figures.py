@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
+import numpy as np
 from matplotlib.figure import Figure
 
-from astar_planner import Planner, PlannerConfig
-from astar_planner.cli.picture import draw_map, draw_path, save_picture
+from astar_planner import GridMap, Planner, PlannerConfig
+from astar_planner.cli.picture import draw_footprints, draw_map, draw_path, save_picture
 from astar_planner.maps.office import office
 
 IMAGES = Path(__file__).with_name("images")
@@ -33,6 +34,28 @@ def draw_smoothing() -> None:
     figure.savefig(IMAGES / "smoothing.png", dpi=100)
 
 
+def draw_models() -> None:
+    """Draw a cart's way through a door and into a bay, for each motion model."""
+    occupancy = np.zeros((90, 150), np.int8)
+    occupancy[:, 50:54] = occupancy[:30, 54:] = 100
+    occupancy[55:70, 50:54] = occupancy[4:30, 105:120] = 0
+    cart = [(0.5, 0.25), (-0.5, 0.25), (-0.5, -0.25), (0.5, -0.25)]
+    figure = Figure(figsize=(11, 7.2), constrained_layout=True)
+    cases = (("differential", False), ("omni", False), ("ackermann", False), ("ackermann", True))
+    for axes, (model, reverse) in zip(figure.subplots(2, 2).flat, cases, strict=True):
+        config = PlannerConfig(
+            footprint=cart, motion_model=model, allow_reverse=reverse, minimum_turning_radius=0.6
+        )
+        planner = Planner(GridMap(occupancy, 0.05), config)
+        plan = planner.plan((1.0, 0.8, 1.57), (5.625, 0.8, 1.571 if reverse else -1.571))
+        draw_map(axes, planner)
+        draw_footprints(axes, plan.poses, config)
+        draw_path(axes, plan.poses)
+        axes.set_title(model + ", reversing into the bay" * reverse, loc="left")
+    figure.savefig(IMAGES / "models.png", dpi=90)
+
+
 if __name__ == "__main__":
     draw_demo()
     draw_smoothing()
+    draw_models()

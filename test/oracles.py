@@ -8,8 +8,9 @@ import pytest
 from scipy import ndimage, sparse
 from scipy.sparse.csgraph import dijkstra
 from shapely import affinity
-from shapely.geometry import LineString, Point, box
+from shapely.geometry import LineString, Point, Polygon, box
 from shapely.ops import unary_union
+from shapely.prepared import prep
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
@@ -108,3 +109,36 @@ def line_integral(grid, costs, poses):
     columns, rows = samples.astype(int).T
     dearest = costs[np.isfinite(costs)].max()
     return (np.minimum(costs[rows, columns], dearest).mean(axis=0) * np.hypot(*steps.T)).sum()
+
+
+def placed(footprint, pose):
+    x, y, yaw = pose
+    cos, sin = math.cos(yaw), math.sin(yaw)
+    return Polygon([(x + cos * u - sin * v, y + sin * u + cos * v) for u, v in footprint])
+
+
+def assert_polygon_clear(obstacles, poses, footprint, padding=0.0):
+    """Place the polygon wherever any point of it has moved by 2 mm."""
+    reach, near = np.hypot(*np.transpose(footprint)).max(), prep(obstacles)
+    for a, b in zip(poses[:-1], poses[1:], strict=True):
+        step = np.append(b[:2] - a[:2], math.remainder(b[2] - a[2], math.tau))
+        travel = math.hypot(*step[:2]) + abs(step[2]) * reach
+        around = placed(footprint, a).buffer(1.1 * (travel + padding) + 0.01)
+        if near.intersects(around):
+            local = obstacles.intersection(around)
+            for share in np.linspace(0, 1, int(travel / 0.002) + 2):
+                assert local.distance(placed(footprint, a + share * step)) > padding
+
+
+def assert_keeps_its_limits(poses, config):
+    """The limits on each step of a polygon or a car."""
+    dx, dy, turn = np.diff(poses, axis=0).T
+    turn, length = (turn + math.pi) % math.tau - math.pi, np.hypot(dx, dy)
+    ahead = np.cos(np.arctan2(dy, dx) - poses[:-1, 2] - turn / 2)[length > 0]
+    assert length.max() <= config.path_spacing * (1 + 1e-6)
+    assert len(poses) == 2 or (length + abs(turn) > 1e-9).all(), "a pose is repeated"
+    if config.motion_model != "omni":
+        assert (abs(ahead) > math.cos(0.1)).all()
+    if config.motion_model == "ackermann":
+        assert (abs(turn) <= 1.02 * length / config.minimum_turning_radius + 1e-9).all()
+    assert config.allow_reverse or (ahead > -1e-6).all()

@@ -49,6 +49,6 @@ def test_the_parameter_file_has_every_default():
 def test_the_reference_has_every_parameter():
     text = (ROOT / "docs/parameters.md").read_text()
     assert re.findall(r"^\| `(\w+)` \| (.*) \| (.*) \| (.*) \|$", text, re.MULTILINE) == [
-        (name, str(s.default).lower(), s.valid_values, s.description)
+        (name, str(s.default).lower() or '""', s.valid_values, s.description)
         for name, s in PARAMETERS.items()
     ]

@@ -13,7 +13,7 @@ from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped
 from nav_msgs.msg import OccupancyGrid, Odometry, Path
 from nav_msgs.srv import GetPlan
-from oracles import assert_clear, obstacle_shape, open_trips, shared
+from oracles import assert_clear, assert_polygon_clear, obstacle_shape, open_trips, shared
 from rcl_interfaces.srv import DescribeParameters, GetParameters, SetParameters
 from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy
@@ -271,7 +271,9 @@ def test_parameters_have_descriptors(bare):
     for descriptor, setting in zip(found.descriptors, PARAMETERS.values(), strict=True):
         ranges = [*descriptor.integer_range, *descriptor.floating_point_range]
         assert descriptor.description == setting.description
-        assert [r.to_value for r in ranges] == [setting.most] * (type(setting.default) is not bool)
+        assert [r.to_value for r in ranges] == [setting.most] * (
+            type(setting.default) in (int, float)
+        )
 
 
 def test_a_bad_value_at_start_up_is_one_line(tmp_path):
@@ -297,7 +299,29 @@ def test_a_refusal_is_shown_in_markers_and_diagnostics_until_the_next_path(bare)
     assert (sphere.pose.position.x, sphere.pose.position.y) == pytest.approx((3.025, 2.65))
     assert "0.30 m" in label.text
     bare.ask(goal=(2, 2))
-    bare.wait(lambda: [marker.action for marker in markers[-1].markers] == [Marker.DELETEALL])
+    bare.wait(lambda: [marker.ns for marker in markers[-1].markers] == ["", "footprint"])
+    assert markers[-1].markers[0].action == Marker.DELETEALL
+
+
+def test_a_car_is_set_up_live_and_shown_where_it_reverses(ros):
+    markers, cart = [], [[0.5, 0.25], [-0.5, 0.25], [-0.5, -0.25], [0.5, -0.25]]
+    ros.node.create_subscription(MarkerArray, "astar_planner/markers", markers.append, 1)
+    assert "crosses itself" in ros.set("footprint", "[[1, 1], [-1, -1], [1, -1], [-1, 1]]").reason
+    for change in {
+        "footprint": str(cart),
+        "motion_model": "ackermann",
+        "allow_reverse": True,
+    }.items():
+        assert ros.set(*change).successful
+    assert not ros.set("connectivity", 4).successful
+    assert_polygon_clear(obstacle_shape(DIVIDED), ros.ask()[0], cart)
+    ros.wait(
+        lambda: (
+            ros.ask((1.5, 2, 0), (1, 2, 0)) and markers and len(markers[-1].markers[1].points) == 16
+        )
+    )
+    (cusp,) = markers[-1].markers[2].points
+    assert (cusp.x, cusp.y) == (1.5, 2)
 
 
 def test_on_warehouse_a_greater_weight_expands_fewer_cells(bare):

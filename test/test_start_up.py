@@ -56,7 +56,7 @@ import sys
 from astar_planner import *
 from astar_planner.planner import warm_up
 from scenes import cluttered
-warm_up()
+warm_up(True)
 kernels = [f for name, m in list(sys.modules.items()) if name.startswith("astar_planner")
            for f in vars(m).values() if hasattr(f, "nopython_signatures")]
 before = sum(len(f.signatures) for f in kernels)
@@ -66,7 +66,9 @@ for trial in range(60):
     planner = Planner(grid, PlannerConfig(
         robot_radius=grid.resolution * (trial % 6), smooth=trial % 2 == 0, tolerance=trial % 3,
         connectivity=4 if trial % 5 == 0 else 8, heuristic_weight=trial % 4,
-        allow_unknown=trial % 7 == 0))
+        allow_unknown=trial % 7 == 0, allow_reverse=trial % 8 == 1,
+        motion_model="ackermann" if trial % 10 == 1 else "omni",
+        footprint=np.array([(3, 0), (-2, 2), (-2, -2)] * (trial % 4 == 3)) * grid.resolution))
     if trial % 2:
         planner.prepare()
     for ends in rng.random((10, 2, 2)) * grid.occupancy.shape[::-1]:

@@ -4,16 +4,19 @@ from pathlib import Path
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.transforms import Affine2D
 
+from astar_planner.config import PlannerConfig
 from astar_planner.cspace.costmap import INSCRIBED
 from astar_planner.grid import Floats
 from astar_planner.planner import Planner
+from astar_planner.robot.outlines import cusps, outlines, spread_out
 
 _FLOOR, _DEAREST, _NO_ROOM = (1.0, 1.0, 1.0), (0.99, 0.80, 0.55), (0.96, 0.62, 0.45)
 _UNKNOWN, _OBSTACLE = (0.75, 0.77, 0.78), (0.13, 0.15, 0.18)
-_PATH = "#0b62c4"
+_PATH, _SWEPT = "#0b62c4", "#b9d6f5"
 
 
 def draw_map(axes: Axes, planner: Planner) -> None:
@@ -38,6 +41,14 @@ def draw_path(axes: Axes, poses: Floats) -> None:
     axes.plot(poses[:, 0], poses[:, 1], color=_PATH, linewidth=2)
     axes.plot(*poses[0, :2], "o", color=_PATH, markersize=9, label="start")
     axes.plot(*poses[-1, :2], "*", color=_PATH, markersize=15, label="goal")
+
+
+def draw_footprints(axes: Axes, poses: Floats, config: PlannerConfig) -> None:
+    """Shade the area that the robot sweeps, outline it now and then, and ring its cusps."""
+    axes.add_collection(PolyCollection(list(outlines(config, poses)), color=_SWEPT, linewidth=0.5))
+    shown = list(outlines(config, poses[spread_out(poses, config)]))
+    axes.add_collection(PolyCollection(shown, facecolor="none", edgecolor=_PATH, linewidth=0.7))
+    axes.plot(*poses[cusps(poses), :2].T, "o", color="#c4160b", fillstyle="none", markersize=9)
 
 
 def save_picture(file: Path, planner: Planner, poses: Floats, title: str) -> None:

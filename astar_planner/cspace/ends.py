@@ -2,16 +2,17 @@
 
 import math
 from collections.abc import Callable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import ndimage
 
 from astar_planner.cspace.obstacles import UNKNOWN_BYTE, Obstacles, clearance, is_clear
 from astar_planner.cspace.space import Space
 from astar_planner.deadline import Deadline
-from astar_planner.grid import FREE, Cell, GridMap, Point
+from astar_planner.grid import Cell, Point
 from astar_planner.kernels import kernel
 
 _ESCAPE_SAMPLES_PER_CELL = 8
@@ -54,11 +55,7 @@ def escape_links(space: Space, point: Point, deadline: Deadline) -> Iterator[Lin
 
 def nearby_links(space: Space, goal: Point, tolerance: float, deadline: Deadline) -> Iterator[Link]:
     """Yield the nearest clear point of each patch of free cells around `goal`, nearest first."""
-    tolerance = min(tolerance, math.hypot(space.field.rows, space.field.columns))
-    # The circle doubles, so that a generous tolerance is paid for only when it is used.
-    tried, circle = -1.0, 8.0
-    while tried < tolerance:
-        circle = min(2 * circle, tolerance)
+    for tried, circle in _rings(space, tolerance):
         links = []
         for patch in _free_patches(space, goal, circle + _LINK_SLACK, deadline):
             slides = (
@@ -67,11 +64,29 @@ def nearby_links(space: Space, goal: Point, tolerance: float, deadline: Deadline
             )
             links.append(min((math.dist(link.point, goal), link) for link in slides))
         yield from (link for offset, link in sorted(links) if tried < offset <= circle)
-        tried = circle
 
 
-def without_unknown_under(space: Space, point: Point) -> GridMap | None:
-    """Return the map with the unknown cells under the robot made free, or None if it has none."""
+def free_cells_outwards(
+    space: Space, point: Point, reach: float, deadline: Deadline
+) -> Iterator[Cell]:
+    """Yield the free cells whose centres are within `reach` of a point, nearest first."""
+    for tried, circle in _rings(space, reach):
+        cells = chain.from_iterable(_free_patches(space, point, circle, deadline))
+        by_distance = sorted((math.dist(centre(cell), point), cell) for cell in cells)
+        yield from (cell for distance, cell in by_distance if distance > tried)
+
+
+def _rings(space: Space, reach: float) -> Iterator[tuple[float, float]]:
+    """Yield inner and outer radii that double, so that a long reach is paid for only if used."""
+    reach = min(reach, math.hypot(space.field.rows, space.field.columns))
+    inner, outer = -1.0, min(16.0, reach)
+    while inner < reach:
+        yield inner, outer
+        inner, outer = outer, min(2 * outer, reach)
+
+
+def unknown_under(space: Space, point: Point) -> NDArray[np.int64]:
+    """Return the (x, y) of the unknown cells that block a round robot at a point."""
     left, bottom, right, top = space.around(point, space.radius)
     y, x = np.ogrid[bottom:top, left:right]
     gap_x, gap_y = (
@@ -79,11 +94,9 @@ def without_unknown_under(space: Space, point: Point) -> GridMap | None:
     )
     unknown = space.obstacles.values[bottom:top, left:right] == UNKNOWN_BYTE
     under = unknown & (np.hypot(gap_x, gap_y) < space.radius + 1e-9)
-    if space.obstacles.highest < UNKNOWN_BYTE or not under.any():
-        return None
-    occupancy = space.grid.occupancy.copy()
-    occupancy[bottom:top, left:right][under] = FREE
-    return GridMap(occupancy, space.grid.resolution, space.grid.origin)
+    return np.argwhere(under.T & (space.obstacles.highest == UNKNOWN_BYTE)) + np.array(
+        [left, bottom]
+    )
 
 
 def _first_links(

@@ -17,6 +17,11 @@ UNKNOWN_EXTRA_COST = 2.0
 """Added where unknown cells are passable, so that a known way up to three times as long wins."""
 
 
+def distance_table(reach: float) -> NDArray[np.float64]:
+    """Return the distance in cells at each squared distance in half cells, to just past `reach`."""
+    return np.sqrt(np.arange(math.ceil(4 * reach**2) + 2)) / 2
+
+
 def cost_table(radius: float, inflation_radius: float, cost_weight: float) -> Costs:
     """Return the cost at each squared distance in half cells. The last entry is for open floor.
 
@@ -24,14 +29,21 @@ def cost_table(radius: float, inflation_radius: float, cost_weight: float) -> Co
     as a parabola from 1 + `cost_weight`, levelling out to 1 at `inflation_radius`.
     """
     reach = max(radius, inflation_radius) if cost_weight else radius
-    distance = np.sqrt(np.arange(math.ceil(4 * reach**2) + 2)) / 2
+    distance = distance_table(reach)
     nearness = np.clip((reach - distance) / max(reach - radius, 1e-9), 0, 1)
     return np.where(distance < radius, np.inf, 1 + cost_weight * nearness**2).astype(np.float32)
 
 
 @allocating_kernel
 def inflate(
-    obstacles: Obstacles, table: Costs, padded: Costs, left: int, bottom: int, right: int, top: int
+    obstacles: Obstacles,
+    table: Costs,
+    unknown_cost: float,
+    padded: Costs,
+    left: int,
+    bottom: int,
+    right: int,
+    top: int,
 ) -> None:
     """Write one window of a `CostField`'s padded costs, looking only as far as `table` reaches."""
     far = np.int32(len(table) - 1)
@@ -60,7 +72,7 @@ def inflate(
             cost = table[np.uint32(squared[column])]
             # A cell off the map has no distance to an obstacle, so this reads only real cells.
             if squared[column] and obstacles.highest < UNKNOWN_BYTE:
-                cost += np.float32(UNKNOWN_EXTRA_COST) * np.float32(
+                cost += np.float32(unknown_cost) * np.float32(
                     obstacles.values[y, left + column - 1] == UNKNOWN_BYTE
                 )
             costs[column] = cost

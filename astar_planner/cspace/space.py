@@ -1,4 +1,4 @@
-"""The configuration space of a round robot on one map."""
+"""The configuration space of a round robot, or of a polygon's inscribed circle, on one map."""
 
 import functools
 import math
@@ -7,13 +7,15 @@ import numpy as np
 
 from astar_planner.config import PlannerConfig
 from astar_planner.cspace.field import CostField
-from astar_planner.cspace.inflation import cost_table, inflate
+from astar_planner.cspace.inflation import UNKNOWN_EXTRA_COST, cost_table, inflate
 from astar_planner.cspace.obstacles import clearance, obstacles_of
 from astar_planner.grid import GridMap, Point
+from astar_planner.robot.body import body_of
 
 MAX_RADIUS_CELLS = 1000
 SPACE_SETTINGS = (
     "robot_radius",
+    "footprint",
     "footprint_padding",
     "inflation_radius",
     "cost_weight",
@@ -33,15 +35,15 @@ class Space:
     free cells is clear all along, and so is a diagonal one whose two side cells are free.
 
     Attributes:
-        body_metres: The robot's radius with its padding, in metres.
+        body_metres: That circle's radius with its padding, in metres.
         radius: The clearance that the robot's centre needs, padding included.
         dearest: The cost of a known cell where the robot just fits.
     """
 
     def __init__(self, grid: GridMap, config: PlannerConfig) -> None:
-        body = config.robot_radius + config.footprint_padding
+        self.body = body = body_of(config, grid.resolution)
         for name, metres in (
-            ("robot_radius with its padding", body),
+            ("the robot's radius with its padding", body.outer * grid.resolution),
             ("inflation_radius", config.inflation_radius),
         ):
             if metres > MAX_RADIUS_CELLS * grid.resolution:
@@ -50,14 +52,14 @@ class Space:
                     f"at a resolution of {grid.resolution:g} m"
                 )
         self.grid = grid
-        self.body_metres = body
-        self.radius = body / grid.resolution + _SAFETY_GAP
+        self.body_metres = body.inner * grid.resolution
+        self.radius = body.inner + _SAFETY_GAP
         self.obstacles = obstacles_of(grid, config.occupied_threshold, config.allow_unknown)
         table = cost_table(
             self.radius, config.inflation_radius / grid.resolution, config.cost_weight
         )
         self.dearest = float(table[table < np.inf][0])
-        source = functools.partial(inflate, self.obstacles, table)
+        source = functools.partial(inflate, self.obstacles, table, UNKNOWN_EXTRA_COST)
         self.field = CostField(grid.occupancy.shape, 1.0, source)
 
     def clearance(self, a: Point, b: Point) -> float:

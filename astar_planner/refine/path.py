@@ -40,15 +40,21 @@ def _can_skip(space: Space, end: Point, centre: Point, onward: Point) -> bool:
     return (doubles_back or math.hypot(dx, dy) < _SAME_PLACE) and space.is_clear(end, onward)
 
 
+def check_pose_count(space: Space, config: PlannerConfig, length: float) -> None:
+    """Raise `ValueError` if a path of `length` cells would have too many poses."""
+    metres = length * space.grid.resolution
+    if metres / config.path_spacing > MAX_POSES:
+        raise ValueError(
+            f"path_spacing {config.path_spacing:g} m is too fine for a route of about "
+            f"{metres:.0f} m; the limit is {MAX_POSES:,} poses"
+        )
+
+
 def refine(space: Space, route: Floats, config: PlannerConfig) -> Floats:
     """Return evenly spaced points along a clear route, smoothed if `config` asks for it."""
     resolution = space.grid.resolution
     spacing = config.path_spacing / resolution
-    if (len(route) * math.sqrt(2) + 2 * space.radius) / spacing > MAX_POSES:
-        raise ValueError(
-            f"path_spacing {config.path_spacing:g} m is too fine for a route of {len(route)} "
-            f"cells of {resolution:g} m; the limit is {MAX_POSES:,} poses"
-        )
+    check_pose_count(space, config, len(route) * math.sqrt(2) + 2 * space.radius)
 
     def attempt(terrain: Terrain) -> Floats:
         if config.smooth and config.connectivity == 8:

@@ -24,7 +24,7 @@ def main() -> None:
     from astar_planner.planner import warm_up
     from astar_planner.ros.planner_node import PlannerNode
 
-    warm_up()
+    warm_up(True)
     stop = threading.Event()
     _on_stop(lambda *_: stop.set())
     # rclpy's own handlers can miss their wake-up and hang, and break any call that is under way.

@@ -37,16 +37,12 @@ class Parameters:
             name: setting.check(name, given.get(name, setting.default))
             for name, setting in PARAMETERS.items()
         }
+        self.config = _config(self._values)
         for name, value in self._values.items():
             node.declare_parameter(name, value, _descriptor(PARAMETERS[name]), ignore_override=True)
         if unknown := sorted(name for name in given if not node.has_parameter(name)):
             node.get_logger().warning(f"Ignoring unknown parameters: {', '.join(unknown)}")
         node.add_on_set_parameters_callback(self._on_set)
-
-    @property
-    def config(self) -> PlannerConfig:
-        """The planner's settings."""
-        return _config(self._values)
 
     @property
     def transform_tolerance(self) -> float:
@@ -59,10 +55,10 @@ class Parameters:
             for change in changes:
                 if change.name in PARAMETERS:
                     values[change.name] = PARAMETERS[change.name].check(change.name, change.value)
-            self._apply(_config(values))
+            self._apply(config := _config(values))
         except ValueError as error:
             return SetParametersResult(successful=False, reason=str(error))
-        self._values = values
+        self._values, self.config = values, config
         return SetParametersResult(successful=True)
 
 
@@ -76,6 +72,8 @@ def _descriptor(setting: Setting) -> ParameterDescriptor:
         descriptor.dynamic_typing = True  # so that 1 is as good as 1.0
         limits = FloatingPointRange(from_value=float(setting.least), to_value=float(setting.most))
         descriptor.floating_point_range = [limits]
+    elif isinstance(setting.default, str):
+        descriptor.additional_constraints = setting.valid_values
     elif setting.step:
         limits = IntegerRange(from_value=setting.least, to_value=setting.most, step=setting.step)
         descriptor.integer_range = [limits]

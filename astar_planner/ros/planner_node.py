@@ -113,7 +113,7 @@ class PlannerNode(Node):  # type: ignore[misc]
                 self._reports.refusal(header, error, time.monotonic() - began)
             else:
                 poses = plan.poses
-                self._reports.success(header, plan, time.monotonic() - began)
+                self._reports.success(header, plan, self._settings.config, time.monotonic() - began)
             path = self._paths.build(header, poses)
             self._plan_publisher.publish(path)
             return path

@@ -2,15 +2,14 @@
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
-from std_msgs.msg import ColorRGBA, Header
-from visualization_msgs.msg import Marker, MarkerArray
+from std_msgs.msg import Header
+from visualization_msgs.msg import MarkerArray
 
+from astar_planner.config import PlannerConfig
 from astar_planner.errors import PlanningError
 from astar_planner.planner import Plan
-from astar_planner.ros.messages import pose_message
+from astar_planner.ros.markers import path_markers, refusal_markers
 from astar_planner.ros.qos import LATCHED, RELIABLE
-
-_SMALLEST_MARKER_METRES = 0.3
 
 
 class Reports:
@@ -21,7 +20,7 @@ class Reports:
         self._diagnostics = node.create_publisher(DiagnosticArray, "/diagnostics", LATCHED)
         self._markers = node.create_publisher(MarkerArray, "~/markers", RELIABLE)
 
-    def success(self, header: Header, plan: Plan, seconds: float) -> None:
+    def success(self, header: Header, plan: Plan, config: PlannerConfig, seconds: float) -> None:
         """Report a path, with a warning if it does not do quite what was asked."""
         message = f"a path of {plan.length:.2f} m"
         if plan.escaped:
@@ -39,7 +38,8 @@ class Reports:
         self._publish_status(
             header, level, "OK", message, time=seconds, expansions=plan.expanded, **values
         )
-        self._publish_markers(header, None)
+        if self._markers.get_subscription_count():
+            self._markers.publish(path_markers(header, plan.poses, config))
 
     def refusal(self, header: Header, error: PlanningError, seconds: float) -> None:
         """Report why there is no path, and show where."""
@@ -49,7 +49,8 @@ class Reports:
         self._publish_status(
             header, DiagnosticStatus.ERROR, error.code, error.message, time=seconds, **values
         )
-        self._publish_markers(header, error)
+        if self._markers.get_subscription_count():
+            self._markers.publish(refusal_markers(header, error))
 
     def _publish_status(
         self, header: Header, level: bytes, code: str, message: str, **values: object
@@ -62,21 +63,3 @@ class Reports:
             values=[KeyValue(key=k, value=str(v)) for k, v in values.items() if v is not None],
         )
         self._diagnostics.publish(DiagnosticArray(header=header, status=[status]))
-
-    def _publish_markers(self, header: Header, error: PlanningError | None) -> None:
-        if not self._markers.get_subscription_count():
-            return
-        markers = [Marker(header=header, action=Marker.DELETEALL)]
-        if error is not None and error.place is not None:
-            size = max(_SMALLEST_MARKER_METRES, error.available or 0.0)
-            for shape, height, text in (
-                (Marker.SPHERE, 0.0, ""),
-                (Marker.TEXT_VIEW_FACING, 2 * size, error.message.split(". ")[0]),
-            ):
-                marker = Marker(header=header, ns="refusal", id=len(markers), type=shape, text=text)
-                marker.pose = pose_message(*error.place)
-                marker.pose.position.z = height
-                marker.scale.x = marker.scale.y = marker.scale.z = size
-                marker.color = ColorRGBA(r=0.9, g=0.1, b=0.1, a=0.8)
-                markers.append(marker)
-        self._markers.publish(MarkerArray(markers=markers))

@@ -36,7 +36,7 @@ PROGRESS = np.dtype(
 )
 
 _BUCKETS_PER_STEP = 32
-_OPTIMALITY_GAP = 1e-6
+OPTIMALITY_GAP = 1e-6
 # A weight makes dear cells look cheap, and they are slow to search. So a greedy search multiplies
 # a cell's extra cost, and away from the goal puts the cell off by that many steps as well.
 _GREEDY_AVERSION = 6.0
@@ -123,7 +123,7 @@ def advance(graph: Graph, query: Query, visits: NDArray[Any], queue: Queue, prog
             if query.weight > 1:
                 return FINISHED
             # The goal's bucket is unordered, so a cheaper route may still be waiting in it.
-            state["limit"] = min(state["limit"], visit["cost"] * (1 - _OPTIMALITY_GAP))
+            state["limit"] = min(state["limit"], visit["cost"] * (1 - OPTIMALITY_GAP))
         else:
             state["expanded"] += 1
             to_goal, leads = (goal_x - x, goal_y - y), False

@@ -19,7 +19,7 @@ from astar_planner.grid import Cell, check_size
 from astar_planner.search import best_first
 from astar_planner.search.best_first import Graph, Query
 from astar_planner.search.landmarks import landmark_tables
-from astar_planner.search.queue import grown, new_queue
+from astar_planner.search.queue import with_room, new_queue
 
 LEAST_COST, GREATEST_COST = 1e-30, 1e30
 # Below this weight, a greedy search and the proof of its bound take longer than the optimum does.
@@ -141,7 +141,7 @@ class GridSearch:
             status = best_first.advance(graph, query, visits, self._queue, progress)
             _, _, pending, expanded, found = progress.item()
             if status == best_first.NEEDS_ROOM:
-                self._queue = grown(self._queue)
+                self._queue = with_room(self._queue)
             elif status == best_first.NEEDS_TILE:
                 row, column = divmod(pending, graph.stride)
                 self._field.fill((column - 1) >> TILE_SHIFT, (row - 1) >> TILE_SHIFT)

@@ -13,7 +13,7 @@ from astar_planner.grid import Floats
 from astar_planner.kernels import inlined, kernel
 from astar_planner.robot.moves import STEP_LENGTH, STEP_X, STEP_Y
 from astar_planner.search.best_first import FINISHED, NEEDS_ROOM, PAUSED, SLICE, Graph
-from astar_planner.search.queue import EMPTY, Queue, grown, is_full, new_queue, pop, push, reset
+from astar_planner.search.queue import EMPTY, Queue, with_room, is_full, new_queue, pop, push, reset
 from astar_planner.search.successors import legal_moves
 
 MOST_LANDMARKS = 8
@@ -54,7 +54,7 @@ def _sweep(graph: Graph, targets: NDArray[np.int64], distances: Floats, deadline
     while (status := _spread(graph, distances, queue)) != FINISHED:
         deadline.check()
         if status == NEEDS_ROOM:
-            queue = grown(queue)
+            queue = with_room(queue)
 
 
 @kernel

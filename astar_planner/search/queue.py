@@ -54,15 +54,18 @@ def new_queue() -> Queue:
     )
 
 
-def grown(queue: Queue) -> Queue:
-    """Return the same queue with twice the room."""
-    entries, heap = (np.concatenate([part, part]) for part in (queue.entries, queue.heap))
-    return queue._replace(entries=entries, heap=heap)
+def with_room(queue: Queue, items: int = _SPARE) -> Queue:
+    """Return the same queue, grown if need be to take more items."""
+    *_, used, heaped = queue.state.item()
+    while max(used, heaped) + items > len(queue.entries):
+        entries, heap = (np.concatenate([part, part]) for part in (queue.entries, queue.heap))
+        queue = queue._replace(entries=entries, heap=heap)
+    return queue
 
 
 @inlined
 def is_full(queue: Queue) -> bool:
-    """Whether the queue must be `grown` before the next expansion."""
+    """Whether the queue needs `with_room` before the next expansion."""
     state = queue.state[0]
     return bool(max(state["used"], state["heaped"]) + _SPARE > len(queue.entries))
 
@@ -103,18 +106,38 @@ def push(queue: Queue, item: int, key: float, exact: bool) -> None:
 
 
 @inlined
+def _first_bucket(queue: Queue) -> tuple[int, int, float]:
+    """Return the word, number and lower edge of the first bucket in use, or an infinite edge."""
+    state = queue.state[0]
+    word = state["word"]
+    while word < _WORDS and queue.occupied[np.uint64(word)] == 0:
+        word += 1
+    state["word"] = word
+    if word == _WORDS:
+        return word, 0, np.inf
+    bucket = word * 64 + int(np.int64(trailing_zeros(queue.occupied[np.uint64(word)])))
+    return word, bucket, state["base"] + bucket * state["width"]
+
+
+@inlined
+def least_key(queue: Queue) -> float:
+    """Return the least key, or up to a bucket less, given that keys never fall. Inf if empty."""
+    edge = _first_bucket(queue)[2]
+    return float(min(edge, queue.heap[0]["key"])) if queue.state[0]["heaped"] else edge
+
+
+@kernel
+def front(queue: Queue) -> float:
+    """Return `least_key`, to a caller in Python."""
+    return least_key(queue)
+
+
+@inlined
 def pop(queue: Queue, limit: float) -> int:
     """Remove an item with a key under `limit`, at most a bucket from the least; else EMPTY."""
     state = queue.state[0]
     while True:
-        word = state["word"]
-        while word < _WORDS and queue.occupied[np.uint64(word)] == 0:
-            word += 1
-        state["word"] = word
-        bucket, edge = 0, np.inf
-        if word < _WORDS:
-            bucket = word * 64 + int(np.int64(trailing_zeros(queue.occupied[np.uint64(word)])))
-            edge = state["base"] + bucket * state["width"]
+        word, bucket, edge = _first_bucket(queue)
         if state["heaped"] and queue.heap[0]["key"] < edge:
             key, item = queue.heap[0]["key"], queue.heap[0]["item"]
             state["heaped"] -= 1

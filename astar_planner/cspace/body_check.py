@@ -1,0 +1,108 @@
+"""Whether a body that has a heading is clear along a whole motion. All is in cell coordinates."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from astar_planner.cspace.field import Costs
+from astar_planner.cspace.obstacles import Obstacles, blocks, clearance
+from astar_planner.grid import Floats, Point
+from astar_planner.kernels import inlined, kernel
+from astar_planner.robot.body import Body
+from astar_planner.robot.motion import Pose, row
+from astar_planner.robot.move_table import SAFETY_GAP
+
+_LOOK_AHEAD = 3.0
+_HALF_DIAGONAL = 0.7072
+
+
+class Surroundings(NamedTuple):
+    """A body among obstacles. `room` is each centre's clearance, padded; 0 where not known."""
+
+    body: Body
+    obstacles: Obstacles
+    room: Costs
+
+
+@kernel
+def sweep_is_clear(world: Surroundings, poses: Floats) -> bool:
+    """Whether the body is clear all along (N, 3) poses, moving and turning evenly between them.
+
+    No point of it can reach an obstacle before moving as far as the gap that was last measured,
+    so each measurement covers the motion up to the next.
+    """
+    gap = _gap(world, row(poses, 0))
+    if gap < SAFETY_GAP or _encloses_an_obstacle(world, row(poses, 0)):
+        return False
+    for index in range(1, len(poses)):
+        (x, y, yaw), (to_x, to_y, to_yaw) = row(poses, index - 1), row(poses, index)
+        dx, dy, turn = to_x - x, to_y - y, to_yaw - yaw
+        travel = math.sqrt(dx * dx + dy * dy) + abs(turn) * (world.body.outer - world.body.padding)
+        # Half of the safety gap is never spent, which keeps the steps from shrinking to nothing.
+        done = gap - SAFETY_GAP / 2
+        while done < travel:
+            share = done / travel
+            gap = _gap(world, (x + share * dx, y + share * dy, yaw + share * turn))
+            if gap < SAFETY_GAP:
+                return False
+            done += gap - SAFETY_GAP / 2
+        gap = done - travel + SAFETY_GAP / 2
+    return True
+
+
+@inlined
+def _corner(body: Body, index: int, pose: Pose, cos: float, sin: float) -> Point:
+    along, across = body.corners[index, 0], body.corners[index, 1]
+    return pose[0] + cos * along - sin * across, pose[1] + sin * along + cos * across
+
+
+@inlined
+def _gap_around_circle(world: Surroundings, pose: Pose) -> float:
+    rows, columns = world.obstacles.values.shape
+    if not (0 <= pose[0] < columns and 0 <= pose[1] < rows):
+        return -1.0
+    room = world.room[int(pose[1]) + 1, int(pose[0]) + 1]
+    return float(room - _HALF_DIAGONAL - world.body.outer)
+
+
+@kernel
+def _gap(world: Surroundings, pose: Pose) -> float:
+    """Return a distance that the body's outline is at least from every obstacle."""
+    body, gap = world.body, _gap_around_circle(world, pose)
+    if gap >= 1:
+        return gap
+    cos, sin = math.cos(pose[2]), math.sin(pose[2])
+    least, before = body.padding + _LOOK_AHEAD, _corner(body, -1, pose, cos, sin)
+    for index in range(len(body.corners)):
+        corner = _corner(body, index, pose, cos, sin)
+        least = clearance(world.obstacles, before, corner, least, body.padding)
+        before = corner
+    return least - body.padding
+
+
+@kernel
+def _encloses_an_obstacle(world: Surroundings, pose: Pose) -> bool:
+    """Whether an obstacle lies inside the outline. A later one would have to cross it first."""
+    if _gap_around_circle(world, pose) > 0:
+        return False
+    (rows, columns), reach = world.obstacles.values.shape, world.body.outer
+    cos, sin = math.cos(pose[2]), math.sin(pose[2])
+    for y in range(max(int(pose[1] - reach), 0), min(int(pose[1] + reach) + 1, rows)):
+        for x in range(max(int(pose[0] - reach), 0), min(int(pose[0] + reach) + 1, columns)):
+            if blocks(world.obstacles, world.obstacles.values[np.uint64(y), np.uint64(x)]):
+                dx, dy = x + 0.5 - pose[0], y + 0.5 - pose[1]
+                if _contains(world.body.corners, cos * dx + sin * dy, cos * dy - sin * dx):
+                    return True
+    return False
+
+
+@inlined
+def _contains(corners: Floats, x: float, y: float) -> bool:
+    inside = False
+    for index in range(len(corners)):
+        px, py = corners[index - 1, 0], corners[index - 1, 1]
+        qx, qy = corners[index, 0], corners[index, 1]
+        if (py > y) != (qy > y):
+            inside ^= px + (qx - px) * (y - py) / (qy - py) > x
+    return inside

@@ -1,0 +1,94 @@
+"""The nodes of a heading lattice: every `pitch`-th cell centre, with its cost and clearance."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from astar_planner.cspace.field import CostField
+from astar_planner.cspace.obstacles import Obstacles, blocks
+from astar_planner.cspace.space import Space
+from astar_planner.grid import Cell, Floats
+from astar_planner.kernels import inlined, kernel
+from astar_planner.robot.move_table import MoveSet, Spans
+
+BORDER = 2
+"""Blocked nodes around the map: as many as the longest step."""
+BLOCK_SHIFT = 4
+_NODE = np.dtype([("cost", "f4"), ("room", "f4")])
+
+
+class Nodes(NamedTuple):
+    """A `Lattice` for kernels. A node is an index into `values`, which has rows of `stride`."""
+
+    values: NDArray[Any]
+    stride: int
+    pitch: int
+    ready: NDArray[np.bool_]
+    obstacles: Obstacles
+
+
+class Lattice:
+    """Copies its nodes from the two fields a block at a time, when a search first needs them."""
+
+    def __init__(self, space: Space, room: CostField, pitch: int, moves: MoveSet) -> None:
+        self.pitch, self.moves = pitch, moves
+        self._fields = {"cost": space.field, "room": room}
+        self._size = [len(range(pitch // 2, size, pitch)) for size in (room.columns, room.rows)]
+        columns, rows = (size + 2 * BORDER for size in self._size)
+        self._values = np.zeros((rows, columns), _NODE)
+        ready = np.zeros(((rows >> BLOCK_SHIFT) + 1, (columns >> BLOCK_SHIFT) + 1), np.bool_)
+        self.nodes = Nodes(self._values.ravel(), columns, pitch, ready, space.obstacles)
+
+    def near(self, points: Floats) -> NDArray[np.int64]:
+        """Return [point, 4]: the nodes around (N, 2) points in cell coordinates; -1 off the map."""
+        below = np.floor((points - 0.5 - self.pitch // 2) / self.pitch).astype(np.int64)
+        around = below[:, None] + [(0, 0), (1, 0), (0, 1), (1, 1)]
+        on_map = ((around >= 0) & (around < self._size)).all(axis=2)
+        return np.where(on_map, (around + BORDER) @ (1, self.nodes.stride), -1)
+
+    def fill(self, node: int) -> None:
+        """Make ready the block of a node, and all that its moves can reach."""
+        block = [index >> BLOCK_SHIFT for index in divmod(node, self.nodes.stride)[::-1]]
+        low = [max((index << BLOCK_SHIFT) - self.moves.reach - BORDER, 0) for index in block]
+        high = [(index + 1 << BLOCK_SHIFT) + self.moves.reach + BORDER for index in block]
+        window = self._values[low[1] : high[1], low[0] : high[0]]
+        window["cost"] = np.inf
+        left, bottom = (max(index - BORDER, 0) for index in low)
+        right, top = (
+            min(index - BORDER, size) for index, size in zip(high, self._size, strict=True)
+        )
+        inside = self._values[bottom + BORDER : top + BORDER, left + BORDER : right + BORDER]
+        pitch, first, last = self.pitch, self.pitch // 2, self.pitch // 2 + 1 - self.pitch
+        edges = (
+            left * pitch + first,
+            bottom * pitch + first,
+            right * pitch + last,
+            top * pitch + last,
+        )
+        for name, field in self._fields.items():
+            inside[name] = field.window(*edges)[::pitch, ::pitch]
+        self.nodes.ready[block[1], block[0]] = True
+
+
+@inlined
+def cell_of(nodes: Nodes, node: int) -> Cell:
+    """Return the (x, y) of the cell whose centre a node is."""
+    row = int(np.uint32(node) // np.uint32(nodes.stride))
+    column, middle = node - row * nodes.stride, nodes.pitch // 2
+    return (column - BORDER) * nodes.pitch + middle, (row - BORDER) * nodes.pitch + middle
+
+
+@kernel
+def spans_are_clear(nodes: Nodes, node: int, spans: Spans) -> bool:
+    """Whether the cells of `spans`, placed at a node, are all on the map and free."""
+    (x, y), obstacles = cell_of(nodes, node), nodes.obstacles
+    rows, columns = obstacles.values.shape
+    for span in range(len(spans)):
+        row, left, right = y + spans[span, 0], x + spans[span, 1], x + spans[span, 2]
+        if not (0 <= row < rows and left >= 0 and right <= columns):
+            return False
+        for column in range(left, right):
+            if blocks(obstacles, obstacles.values[np.uint64(row), np.uint64(column)]):
+                return False
+    return True

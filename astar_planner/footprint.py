@@ -1,0 +1,45 @@
+"""Footprints as users write them."""
+
+import ast
+import reprlib
+from typing import Any
+
+from astar_planner.checks import finite_numbers
+
+FOOTPRINT_FORM = "[[x, y], [x, y], ...], or empty"
+MAX_VERTICES = 256
+_LONGEST_TEXT = 100 * MAX_VERTICES
+_LEAST_AREA = 1e-8
+
+
+def footprint_text(value: Any) -> str:
+    """Return a valid footprint, given as text or as points, in Nav2's form; else `ValueError`."""
+    points = footprint_points(value)
+    if not points:
+        return ""
+    # Importing shapely waits until now, so that the package itself imports quickly.
+    from shapely.geometry import Point, Polygon
+
+    text = str([list(point) for point in points])
+    if len(points) < 3 or Polygon(points).convex_hull.area < _LEAST_AREA:
+        raise ValueError(f"footprint must enclose an area, but {text} is degenerate")
+    if not Polygon(points).is_valid:
+        raise ValueError(f"footprint {text} crosses itself; list its corners in order round it")
+    if not Polygon(points).intersects(Point(0, 0)):
+        raise ValueError(f"footprint {text} does not contain its own origin, (0, 0)")
+    return text
+
+
+def footprint_points(value: Any) -> list[tuple[float, ...]]:
+    """Return a footprint's (x, y) corners without repeats. An empty one has none."""
+    too_large = ValueError(f"footprint must have at most {MAX_VERTICES} corners")
+    if isinstance(value, str) and len(value) > _LONGEST_TEXT:
+        raise too_large
+    try:
+        corners = list(ast.literal_eval(value.strip() or "[]") if isinstance(value, str) else value)
+    except (ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
+        raise ValueError(f"footprint must be {FOOTPRINT_FORM}, not {reprlib.repr(value)}") from None
+    if len(corners) > MAX_VERTICES:
+        raise too_large
+    points = [finite_numbers("each corner of footprint", c, (2,), "[x, y]") for c in corners]
+    return [point for i, point in enumerate(points) if point != points[i - 1]] or points[:1]

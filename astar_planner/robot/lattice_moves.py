@@ -1,0 +1,121 @@
+"""The moves between a lattice's states. Offsets are in nodes, which are `pitch` cells apart.
+
+A state is a heading, plus `HEADINGS` for a car in reverse gear.
+"""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from astar_planner.grid import Cell, Floats
+from astar_planner.robot.motion import Drive, pace, sample, surcharge
+
+HEADINGS = 16
+_QUARTER = [(1, 0), (2, 1), (1, 1), (1, 2)]
+STEPS = [
+    step
+    for sign in (1, -1)
+    for step in [(sign * x, sign * y) for x, y in _QUARTER]
+    + [(-sign * y, sign * x) for x, y in _QUARTER]
+]
+"""The shortest offset along each heading."""
+YAWS = np.array([math.atan2(y, x) for x, y in STEPS])
+_ARC_HEADINGS = (1, 2, 4)
+# Per cell of an arc's radius and radian of its turn: just enough to prefer the straight way.
+_STEERING_PRICE = 0.1
+
+
+class Move(NamedTuple):
+    """One edge of the lattice.
+
+    It costs `extra`, plus `factor` times the cost of the `chain`: nodes along the way from (0, 0)
+    to its end, each one of `STEPS` from the last. So no move is cheaper than those steps alone.
+    """
+
+    source: int
+    target: int
+    motions: Floats
+    chain: list[Cell]
+    factor: float
+    extra: float
+
+
+def lattice_moves(drive: Drive, pitch: int, along_axes: bool) -> list[Move]:
+    """Return every move, in order of its source state."""
+    make = _spinner_moves if drive.turns_on_the_spot else _car_moves
+    moves = [move for heading in range(HEADINGS) for move in make(drive, pitch, heading)]
+    kept = (move for move in moves if not (along_axes and all(move.chain[-1])))
+    return sorted(kept, key=lambda move: move.source)
+
+
+def plain_moves() -> list[Move]:
+    """Return the moves of a point that has no heading."""
+    return [Move(0, 0, np.empty((0, 3)), [(0, 0), step], 1.0, 0.0) for step in STEPS]
+
+
+def _turn(heading: int, change: int) -> float:
+    return math.remainder(YAWS[(heading + change) % HEADINGS] - YAWS[heading], math.tau)
+
+
+def _spinner_moves(drive: Drive, pitch: int, heading: int) -> Iterator[Move]:
+    for change in (1, -1):
+        spin = np.array([(0.0, _turn(heading, change), 0.0)])
+        price = surcharge(drive, spin, 0, 0)
+        yield Move(heading, (heading + change) % HEADINGS, spin, [(0, 0)], 1.0, price)
+    for change in range(0, HEADINGS, 2 if drive.slides else HEADINGS // 2):
+        step, slide = STEPS[(heading + change) % HEADINGS], _turn(heading, change)
+        length = pitch * math.hypot(*step)
+        motion = (-length, 0.0, 0.0) if change == HEADINGS // 2 else (length, 0.0, slide)
+        if drive.reverses or math.cos(slide) > -1e-9:
+            yield Move(heading, heading, np.array([motion]), [(0, 0), step], pace(motion), 0.0)
+
+
+def _car_moves(drive: Drive, pitch: int, heading: int) -> Iterator[Move]:
+    line = np.array([(pitch * math.hypot(*STEPS[heading]), 0.0, 0.0)])
+    forwards = [Move(heading, heading, line, [(0, 0), STEPS[heading]], 1.0, 0.0)]
+    forwards += [_arc(drive, pitch, heading, side * n) for n in _ARC_HEADINGS for side in (1, -1)]
+    yield from forwards
+    if drive.reverses:
+        for source, target, motions, chain, factor, extra in forwards:
+            mirrored, backwards = [(-x, -y) for x, y in chain], motions * (-1, 1, 1)
+            slower = factor * pace((-1.0, 0.0, 0.0))
+            yield Move(source + HEADINGS, target + HEADINGS, backwards, mirrored, slower, extra)
+        for gears in ((heading, heading + HEADINGS), (heading + HEADINGS, heading)):
+            yield Move(*gears, np.empty((0, 3)), [(0, 0)], 1.0, drive.cusp_price)
+
+
+def _arc(drive: Drive, pitch: int, heading: int, change: int) -> Move:
+    """Return the shortest rounded corner that ends on a node and is no tighter than allowed."""
+    turn, yaw, target = _turn(heading, change), YAWS[heading], (heading + change) % HEADINGS
+    half_tangent = math.tan(abs(turn) / 2)
+    reach = math.ceil(2 * drive.radius / pitch) + 6
+    nodes = np.mgrid[-reach : reach + 1, -reach : reach + 1].reshape(2, -1)
+    directions = [[math.cos(yaw), math.cos(yaw + turn)], [math.sin(yaw), math.sin(yaw + turn)]]
+    legs = np.linalg.solve(directions, nodes * pitch)
+    fits = legs.min(axis=0) >= drive.radius * half_tangent - 1e-9
+    before, after = legs[:, np.where(fits, legs.sum(axis=0), np.inf).argmin()]
+    tangent = min(before, after)
+    arc = tangent / half_tangent * abs(turn)
+    motions = np.array([(before - tangent, 0, 0), (arc, turn, 0), (after - tangent, 0, 0)])
+    motions = motions[motions[:, 0] > 1e-9]
+    chain = _chain(sample((0.0, 0.0, float(yaw)), motions, pitch / 4, True)[:, :2] / pitch)
+    chain_length = pitch * np.hypot(*np.diff(chain, axis=0).T).sum()
+    factor = max(1.0, motions[:, 0].sum() / chain_length)
+    return Move(heading, target, motions, chain, factor, _STEERING_PRICE * drive.radius * abs(turn))
+
+
+def _chain(curve: Floats) -> list[Cell]:
+    """Return the shortest chain of steps through the nodes nearest to a dense curve."""
+    nodes = list(dict.fromkeys((round(x), round(y)) for x, y in curve.tolist()))
+    best = [(0.0, nodes[:1])]
+    for x, y in nodes[1:]:
+        best.append(
+            min(
+                (length + math.dist(chain[-1], (x, y)), [*chain, (x, y)])
+                for length, chain in best[-4:]
+                if (x - chain[-1][0], y - chain[-1][1]) in STEPS
+            )
+        )
+    return best[-1][1]

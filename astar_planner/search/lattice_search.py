@@ -1,0 +1,154 @@
+"""Optimal routes on a heading lattice, by three searches that share one loop.
+
+The *perimeter* goes a short way back from the goal, so it knows what arriving at the right heading
+costs. The *guide* carries on from there without headings, only as far as it is asked to. Its costs
+are the *main* search's heuristic. That search runs from the start until it meets the perimeter.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from astar_planner.cspace.lattice import Lattice
+from astar_planner.deadline import Deadline
+from astar_planner.grid import Floats, Point
+from astar_planner.robot.move_table import MoveTable
+from astar_planner.search import lattice_steps as steps
+from astar_planner.search import queue, tree
+from astar_planner.search.best_first import FINISHED, NEEDS_ROOM, NEEDS_TILE, PAUSED
+from astar_planner.search.lattice_steps import GUIDE, MAIN, NEEDS_GUIDE, PERIMETER, Role
+
+_SLICE = 4000
+_PERIMETER_STATES = 2000
+_BUCKETS_PER_NODE = 16
+_NO_SEEDS = np.empty((0, 3))
+
+
+@dataclass(frozen=True, eq=False)
+class LatticeRoute:
+    """The motions from one of the starts to one of the goals, by their numbers."""
+
+    start: int
+    motions: Floats
+    goal: int
+    cost: float
+
+
+class _Search:
+    """One of the three: its table, tree and queue, and the driver of its slices."""
+
+    def __init__(self, lattice: Lattice, table: MoveTable) -> None:
+        self.lattice, self.table = lattice, table
+        self.tree = tree.new_tree(len(lattice.nodes.values), len(table.first) - 1)
+        self.queue = queue.new_queue()
+        self.progress = np.zeros(1, steps.PROGRESS)
+        self.state = self.progress[0]
+
+    def begin(self, role: Role, seeds: Floats, limit: float) -> None:
+        tree.clear(self.tree)
+        self.tree = tree.with_room(self.tree, len(seeds) + tree.SPARE)
+        queue.reset(self.queue, 0.0, self.lattice.pitch / _BUCKETS_PER_NODE)
+        self.queue = queue.with_room(self.queue, len(seeds))
+        self.progress[0] = limit, 0.0, 0, 0, 0
+        self._advance(role, seeds, 0)
+
+    def run(self, role: Role, deadline: Deadline) -> int:
+        """Run one slice, and supply the memory or nodes that it stopped for."""
+        deadline.check()
+        status = self._advance(role, _NO_SEEDS, _SLICE)
+        if status == NEEDS_ROOM:
+            self.tree = tree.with_room(self.tree, tree.SPARE)
+            self.queue = queue.with_room(self.queue)
+        elif status == NEEDS_TILE:
+            self.lattice.fill(int(self.state["node"]))
+        return PAUSED if status in (NEEDS_ROOM, NEEDS_TILE) else status
+
+    def _advance(self, role: Role, seeds: Floats, removals: int) -> int:
+        nodes = self.lattice.nodes
+        return steps.advance(
+            nodes, self.table, role, self.tree, self.queue, self.progress, seeds, removals
+        )
+
+    def frontier(self) -> Floats:
+        """Return rows of (node, 0, cost) for the states that are reached but not expanded."""
+        visits = self.tree.visits[: self.tree.used[0] << self.tree.shift]
+        items = np.flatnonzero((visits["cost"] < np.inf) & (visits["status"] != tree.CLOSED))
+        nodes = self.tree.owners[items >> self.tree.shift]
+        return np.column_stack([nodes, np.zeros(len(items)), visits["cost"][items]])
+
+    def moves_to(self, node: int, state: int) -> tuple[int, list[int]]:
+        """Return the seed that a state was reached from, and the moves from that state back."""
+        numbers = []
+        while True:
+            number = int(self.tree.visits[int(self.tree.slots[node]) << self.tree.shift | state][1])
+            if number < 0:
+                return -1 - number, numbers
+            numbers.append(number)
+            state, _, _, _, _, first_step, last_step, _, _ = self.table.moves[number].item()
+            if last_step > first_step:
+                x, y, _ = self.table.steps[last_step - 1].item()
+                node -= x + y * self.lattice.nodes.stride
+
+
+class LatticeSearch:
+    """Searches one lattice, for one caller at a time.
+
+    Attributes:
+        expanded: How many states the last call of `find` expanded.
+    """
+
+    def __init__(self, lattice: Lattice) -> None:
+        self.lattice, self.expanded, moves = lattice, 0, lattice.moves
+        self._perimeter, self._guide, self._main = (
+            _Search(lattice, table) for table in (moves.backwards, moves.plain, moves.forwards)
+        )
+
+    def find(
+        self,
+        starts: Floats,
+        goals: Floats,
+        near: Point,
+        weight: float,
+        limit: float,
+        deadline: Deadline,
+    ) -> LatticeRoute | None:
+        """Return the cheapest route, within `weight`, if there is one that costs under `limit`.
+
+        `starts` and `goals` are rows of (node, state, cost), at each of which the body is clear.
+        The starts are `near` a point in cell coordinates.
+        """
+        perimeter, guide, main = self._perimeter, self._guide, self._main
+
+        def role(kind: int) -> Role:
+            return Role(kind, weight if kind == MAIN else 1.0, near, perimeter.tree, guide.tree)
+
+        perimeter.begin(role(PERIMETER), goals, limit)
+        while perimeter.state["expanded"] < _PERIMETER_STATES:
+            if perimeter.run(role(PERIMETER), deadline) == FINISHED:
+                break
+        rim = perimeter.frontier()
+        guide.begin(role(GUIDE), rim, 0.0)
+        main.begin(role(MAIN), starts, limit)
+        # With no rim the goal is shut in, and only a start inside the perimeter can reach it.
+        while len(rim) and (status := main.run(role(MAIN), deadline)) != FINISHED:
+            if status == NEEDS_GUIDE:
+                horizon = queue.front(guide.queue)
+                guide.state["limit"] = horizon + max(4 * self.lattice.pitch, 0.01 * horizon)
+                while guide.run(role(GUIDE), deadline) != FINISHED:
+                    pass
+                main.state["horizon"] = queue.front(guide.queue)
+        self.expanded = int(perimeter.state["expanded"] + main.state["expanded"])
+        return self._route(int(main.state["meeting"])) if main.state["meeting"] else None
+
+    def _route(self, meeting: int) -> LatticeRoute:
+        main, perimeter, moves = self._main, self._perimeter, self.lattice.moves
+        slot, state = divmod(meeting, 1 << main.tree.shift)
+        node = int(main.tree.owners[slot])
+        start, before = main.moves_to(node, state)
+        goal, after = perimeter.moves_to(node, state)
+        numbers = before[::-1] + [moves.twins[number] for number in after]
+        motions = np.concatenate([_NO_SEEDS, *(moves.motions[number] for number in numbers)])
+        rest = perimeter.tree.visits[int(perimeter.tree.slots[node]) << main.tree.shift | state]
+        return LatticeRoute(
+            start, motions, goal, float(main.tree.visits[meeting]["cost"] + rest["cost"])
+        )

@@ -1,0 +1,154 @@
+"""The compiled search on a move table. It plays each of the three roles of a lattice search."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from astar_planner.cspace.lattice import BLOCK_SHIFT, Nodes, cell_of, spans_are_clear
+from astar_planner.grid import Floats, Point
+from astar_planner.kernels import inlined, kernel
+from astar_planner.robot.move_table import MoveTable
+from astar_planner.search.best_first import FINISHED, NEEDS_ROOM, NEEDS_TILE, OPTIMALITY_GAP, PAUSED
+from astar_planner.search.queue import Queue, is_full, least_key, pop, push
+from astar_planner.search.tree import CLOSED, REOPENED, SPARE, Tree, claim, item_of
+
+NEEDS_GUIDE = NEEDS_TILE + 1
+PERIMETER, GUIDE, MAIN = range(3)
+PROGRESS = np.dtype(
+    [
+        ("limit", "f8"),  # the search ends at this key; MAIN lowers it as it finds routes
+        ("horizon", "f8"),  # the GUIDE has expanded all keys below this
+        ("expanded", "i8"),
+        ("node", "i8"),  # after NEEDS_TILE, the node to fill
+        ("meeting", "i8"),  # the item at which the best route yet meets the perimeter
+    ]
+)
+
+
+class Role(NamedTuple):
+    """What a search is for, and what it may consult. `start` is in cell coordinates."""
+
+    kind: int
+    weight: float
+    start: Point
+    perimeter: Tree
+    guide: Tree
+
+
+@inlined
+def _estimate(nodes: Nodes, role: Role, horizon: float, node: int) -> tuple[float, bool]:
+    """Return a lower bound on the cost still to come, and whether it can rise no further."""
+    if role.kind == PERIMETER or role.weight == 0:
+        return 0.0, True
+    x, y = cell_of(nodes, node)
+    to_start = math.sqrt((x + 0.5 - role.start[0]) ** 2 + (y + 0.5 - role.start[1]) ** 2)
+    if role.kind == GUIDE:
+        return to_start, True
+    # Were a node nearer the goal than this, the guide would have settled it by now.
+    unsettled = horizon - to_start
+    known = role.guide.visits[np.uint64(item_of(role.guide, node, 0))]["cost"]
+    return role.weight * max(min(known, unsettled), 0.0), known <= unsettled
+
+
+@inlined
+def _offer(
+    nodes: Nodes, role: Role, tree: Tree, queue: Queue, state: Any, way: tuple[int, int, int, float]
+) -> None:
+    """Record a cheaper `way`, which is (node, state, move, cost), and queue it."""
+    node, target, move, cost = way
+    item = claim(tree, node, target)
+    visit = tree.visits[np.uint64(item)]
+    if visit["status"] == CLOSED:
+        if role.weight > 1:
+            return  # a consistent estimate keeps the weight's bound without reopening
+        visit["status"] = REOPENED
+    visit["cost"], visit["move"] = cost, move
+    if role.kind == MAIN:
+        rest = role.perimeter.visits[np.uint64(item_of(role.perimeter, node, target))]
+        if cost + rest["cost"] < state["limit"]:
+            state["limit"], state["meeting"] = (cost + rest["cost"]) * (1 - OPTIMALITY_GAP), item
+        if rest["status"] == CLOSED:
+            return
+    key = cost + _estimate(nodes, role, state["horizon"], node)[0]
+    if key < np.inf:
+        push(queue, item, key, _is_exact(role) or visit["status"] == REOPENED)
+
+
+@inlined
+def _is_exact(role: Role) -> bool:
+    return role.kind == PERIMETER or role.weight > 1
+
+
+@kernel
+def advance(
+    nodes: Nodes,
+    table: MoveTable,
+    role: Role,
+    tree: Tree,
+    queue: Queue,
+    progress: NDArray[Any],
+    seeds: Floats,
+    removals: int,
+) -> int:
+    """Add `seeds`, rows of (node, state, cost), then make up to `removals` from the queue."""
+    state = progress[0]
+    for seed in range(len(seeds)):
+        node, target, cost = int(seeds[seed, 0]), int(seeds[seed, 1]), seeds[seed, 2]
+        if cost < tree.visits[item_of(tree, node, target)]["cost"]:
+            _offer(nodes, role, tree, queue, state, (node, target, max(-1 - seed, -32768), cost))
+    for _ in range(removals):
+        if is_full(queue) or tree.used[0] + SPARE > len(tree.owners):
+            return NEEDS_ROOM
+        front = least_key(queue)
+        if front >= state["limit"]:
+            return FINISHED
+        item = pop(queue, np.inf)
+        visit, node = tree.visits[np.uint64(item)], int(tree.owners[np.uint64(item >> tree.shift)])
+        if visit["status"] == CLOSED:
+            continue
+        estimate, settled = _estimate(nodes, role, state["horizon"], node)
+        key, row = visit["cost"] + estimate, int(np.uint32(node) // np.uint32(nodes.stride))
+        if role.kind == MAIN and key >= state["limit"]:
+            continue
+        slack = 1e-9 * key if _is_exact(role) else 2 * queue.state[0]["width"]
+        risen = role.kind == MAIN and key > front + slack
+        ready = nodes.ready[row >> BLOCK_SHIFT, (node - row * nodes.stride) >> BLOCK_SHIFT]
+        if risen or not (settled and ready):
+            push(queue, item, key, _is_exact(role))
+            if risen:
+                continue
+            state["node"] = node
+            return NEEDS_TILE if settled else NEEDS_GUIDE
+        visit["status"] = CLOSED
+        state["expanded"] += 1
+        source = item & ((1 << tree.shift) - 1)
+        for number in range(table.first[source], table.first[source + 1]):
+            move = table.moves[np.uint64(number)]
+            end, price, room = _follow(nodes, table, move, node)
+            cost = visit["cost"] + price
+            if cost < tree.visits[np.uint64(item_of(tree, end, move["target"]))][
+                "cost"
+            ] - 1e-9 and (
+                room > move["room"]
+                or spans_are_clear(nodes, node, table.spans[move["first_span"] : move["last_span"]])
+            ):
+                _offer(nodes, role, tree, queue, state, (end, int(move["target"]), number, cost))
+    return PAUSED
+
+
+@inlined
+def _follow(nodes: Nodes, table: MoveTable, move: Any, node: int) -> tuple[int, float, float]:
+    """Return a move's last node, its cost, and the least clearance along its chain."""
+    here = nodes.values[np.uint64(node)]
+    end, before, room, total = node, np.float64(here["cost"]), here["room"], 0.0
+    for index in range(move["first_step"], move["last_step"]):
+        step = table.steps[np.uint64(index)]
+        end = node + step["x"] + step["y"] * nodes.stride
+        value = nodes.values[np.uint64(end)]
+        total += step["length"] * (before + value["cost"])
+        before, room = np.float64(value["cost"]), min(room, value["room"])
+        if before == np.inf:
+            break
+    return end, move["factor"] * total / 2 + move["extra"], room

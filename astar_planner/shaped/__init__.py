@@ -1,0 +1,1 @@
+"""Planning for robots whose heading matters: polygons and cars."""

@@ -1,0 +1,124 @@
+"""From two exact poses to the motions between them, in cell coordinates."""
+
+import functools
+import math
+import threading
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from astar_planner.config import PlannerConfig
+from astar_planner.cspace.body_check import Surroundings, sweep_is_clear
+from astar_planner.cspace.field import CostField
+from astar_planner.cspace.inflation import distance_table, inflate
+from astar_planner.cspace.lattice import Lattice
+from astar_planner.cspace.space import Space
+from astar_planner.deadline import Deadline
+from astar_planner.grid import Floats
+from astar_planner.refine.manoeuvres import Driver, best_way
+from astar_planner.refine.terrain import on_terrain
+from astar_planner.robot.lattice_moves import YAWS
+from astar_planner.robot.motion import Pose, drive_of
+from astar_planner.robot.move_table import move_set
+from astar_planner.search.lattice_search import LatticeSearch
+from astar_planner.shaped.links import links_of
+
+MAX_SHAPE_CELLS = 250
+_COARSE_PITCH_METRES = 0.14
+
+
+class Course(NamedTuple):
+    """Motions from a start pose, with the figures of the search that found them."""
+
+    start: Pose
+    motions: Floats
+    cost: float
+    expanded: int
+
+
+class Pilot:
+    """Searches a coarse lattice and, if that has no route, one with a node on every cell."""
+
+    def __init__(self, space: Space, config: PlannerConfig) -> None:
+        resolution, body = space.grid.resolution, space.body
+        self.drive = drive_of(config, body, resolution)
+        turning_radius = 0 if self.drive.turns_on_the_spot else self.drive.radius
+        for name, cells in (("footprint", body.outer), ("minimum_turning_radius", turning_radius)):
+            if cells > MAX_SHAPE_CELLS:
+                raise ValueError(
+                    f"{name} reaches {cells * resolution:g} m, over the limit of "
+                    f"{MAX_SHAPE_CELLS} cells at a resolution of {resolution:g} m"
+                )
+        self._space, self._along_axes = space, config.connectivity == 4
+        self.pitch = max(1, round(min(_COARSE_PITCH_METRES / resolution, body.outer / 2.5)))
+        distances = distance_table(body.outer + 2 * self.pitch + 2).astype(np.float32)
+        source = functools.partial(inflate, space.obstacles, distances, 0.0)
+        self._room = CostField(space.grid.occupancy.shape, 0.0, source)
+        self._world = Surroundings(body, space.obstacles, self._room.padded)
+        self._searches: dict[int, LatticeSearch] = {}
+        self._lock = threading.Lock()
+        self.search_at(self.pitch)
+
+    def search_at(self, pitch: int) -> LatticeSearch:
+        """Return the search of the lattice with a node on every `pitch`-th cell."""
+        if pitch not in self._searches:
+            moves = move_set(self._space.body, self.drive, pitch, self._along_axes)
+            self._searches[pitch] = LatticeSearch(Lattice(self._space, self._room, pitch, moves))
+        return self._searches[pitch]
+
+    def prepare(self, deadline: Deadline) -> None:
+        """Work out now what plans would otherwise work out as they go."""
+        self._room.whole(deadline)
+        move_set(self._space.body, self.drive, 1, self._along_axes)
+
+    def driver(self, config: PlannerConfig) -> Driver:
+        """Return the robot on this map, for kernels."""
+        return Driver(self.drive, self._world, config.path_spacing / self._space.grid.resolution)
+
+    def clear_poses(self, end: Sequence[float], bearing: float) -> list[Pose]:
+        """Return an (x, y, yaw) if the body is clear there, or for an (x, y) the clear yaws."""
+        poses = [(end[0], end[1], yaw) for yaw in end[2:] or (bearing, *YAWS.tolist())]
+        return [pose for pose in poses if sweep_is_clear(self._world, np.array([pose]))]
+
+    def course(
+        self, starts: list[Pose], goals: list[Pose], config: PlannerConfig, deadline: Deadline
+    ) -> Course | None:
+        """Return the cheapest course from any of `starts` to any of `goals`, or None."""
+        space, driver, near = self._space, self.driver(config), starts[0][:2]
+        direct, expanded = self._hop(driver, starts, goals), 0
+        with self._lock:
+            for pitch in dict.fromkeys((self.pitch, 1)):
+                search = self.search_at(pitch)
+                out = links_of(space, driver, search.lattice, starts, outgoing=True)
+                into = links_of(space, driver, search.lattice, goals, outgoing=False)
+                limit = direct.cost if direct else math.inf
+                route = search.find(
+                    out.seeds, into.seeds, near, config.heuristic_weight, limit, deadline
+                )
+                expanded += search.expanded
+                if route:
+                    motions = np.concatenate(
+                        [out.motions[route.start], route.motions, into.motions[route.goal]]
+                    )
+                    x, y, yaw = out.poses[route.start].tolist()
+                    return Course((x, y, yaw), motions, route.cost, expanded)
+                if direct:
+                    return direct._replace(expanded=expanded)
+        return None
+
+    def _hop(self, driver: Driver, starts: list[Pose], goals: list[Pose]) -> Course | None:
+        """Return the direct way between ends that are too close for the lattice to serve well."""
+        reach = self.pitch if self._along_axes else 4 * max(self.drive.radius, self.pitch)
+        if math.dist(starts[0][:2], goals[0][:2]) > reach:
+            return None
+        ways = on_terrain(
+            self._space,
+            lambda terrain: [
+                Course(a, *best_way(driver, terrain, (a, b), (0, 0), math.inf, False), 0)
+                for a in starts
+                for b in goals
+            ],
+        )
+        best = min(ways, key=lambda way: way.cost)
+        return best if best.cost < math.inf else None

@@ -1,0 +1,117 @@
+"""One request of a robot whose heading matters, from its ends in cell coordinates to poses."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from astar_planner import refusals
+from astar_planner.config import PlannerConfig
+from astar_planner.cspace import ends
+from astar_planner.cspace.body_check import sweep_is_clear
+from astar_planner.cspace.space import Space
+from astar_planner.deadline import Deadline
+from astar_planner.errors import ErrorCode, PlanningError
+from astar_planner.grid import Floats, Point
+from astar_planner.refine.manoeuvres import Driver, shorten
+from astar_planner.refine.path import check_pose_count
+from astar_planner.refine.terrain import Terrain, on_terrain
+from astar_planner.robot.motion import Pose, sample
+from astar_planner.routing import Journey, Trip, route_for
+from astar_planner.search.grid_search import GridSearch
+from astar_planner.shaped.overlap import escape
+from astar_planner.shaped.pilot import Course, Pilot
+
+End = tuple[float, ...]
+"""(x, y, yaw), or (x, y) if the yaw is free."""
+
+
+class ShapedTrips(NamedTuple):
+    """Plans with a `Pilot`. `circle` searches for the inscribed circle, which is much quicker."""
+
+    space: Space
+    circle: GridSearch
+    pilot: Pilot
+    config: PlannerConfig
+
+    def journey(self, start: End, goal: End, tolerance: float, deadline: Deadline) -> Journey:
+        """Return the way to the goal or, within `tolerance` metres, to the nearest place."""
+        driver = self.pilot.driver(self.config)
+        bearing = math.atan2(goal[1] - start[1], goal[0] - start[0])
+        starts, way_out = self.pilot.clear_poses(start, bearing), None
+        if not starts:
+            stuck = (start[0], start[1], (*start[2:], bearing)[0])
+            motion = escape(self.space, driver, stuck, deadline)
+            if motion is None:
+                raise refusals.body_overlaps(self.space, "start", start)
+            way_out = sample(stuck, motion, driver.spacing, False)
+            starts = [tuple(way_out[-1].tolist())]
+        course, reached = self._course(starts, goal, bearing, tolerance, deadline)
+        poses = self._poses(driver, course, (len(start) == 2 and way_out is None, len(goal) == 2))
+        if way_out is not None:
+            poses = np.concatenate([way_out[:-1], poses])
+        poses = poses if len(poses) > 1 else poses[[0, 0]]
+        return Journey(
+            poses,
+            course.cost,
+            course.expanded,
+            max(1.0, self.config.heuristic_weight),
+            reached,
+            way_out is not None,
+        )
+
+    def _course(
+        self, starts: list[Pose], goal: End, bearing: float, tolerance: float, deadline: Deadline
+    ) -> tuple[Course, Point]:
+        start, refusal, failed = starts[0][:2], None, []
+        for place in self._places((goal[0], goal[1]), tolerance, deadline):
+            # Places within a node of one that cannot be reached would fail the same way.
+            if any(math.dist(place, other) < self.pilot.pitch for other in failed):
+                continue
+            goals = self.pilot.clear_poses((*place, *goal[2:]), bearing)
+            if not goals:
+                refusal = refusal or refusals.body_overlaps(self.space, "goal", goal, tolerance)
+                continue
+            try:
+                route_for(Trip(start, place, 0.0), self.space, self.circle, 2.0, deadline)
+            except PlanningError as error:
+                if error.code != ErrorCode.NO_VALID_PATH:
+                    raise
+                refusal = refusal or refusals.no_way(self.space, start, place, tolerance)
+                if tolerance:
+                    self.circle.label_regions(deadline)
+                continue
+            if course := self.pilot.course(starts, goals, self.config, deadline):
+                return course, place
+            failed.append(place)
+            refusal = refusal or refusals.no_manoeuvre(
+                self.space, self.config, start, place, tolerance
+            )
+        assert refusal is not None
+        raise refusal
+
+    def _places(self, goal: Point, tolerance: float, deadline: Deadline) -> Iterator[Point]:
+        """Yield the goal, then the free centres within `tolerance` metres, nearest first."""
+        yield goal
+        for x, y in ends.free_cells_outwards(
+            self.space, goal, tolerance / self.space.grid.resolution, deadline
+        ):
+            deadline.check()
+            yield x + 0.5, y + 0.5
+
+    def _poses(self, driver: Driver, course: Course, free_yaws: tuple[bool, bool]) -> Floats:
+        def shortened(terrain: Terrain) -> tuple[Pose, Floats]:
+            once = shorten(driver, terrain, course.start, course.motions, free_yaws)
+            return shorten(driver, terrain, *once, free_yaws)
+
+        check_pose_count(self.space, self.config, abs(course.motions[:, 0]).sum())
+        smooth = self.config.smooth and self.config.connectivity == 8
+        start, motions = on_terrain(self.space, shortened) if smooth else course[:2]
+        # Even steps cut across the joints between motions, so they need a check of their own.
+        poses = sample(start, motions, driver.spacing, True)
+        return (
+            poses
+            if sweep_is_clear(driver.world, poses)
+            else sample(start, motions, driver.spacing, False)
+        )
