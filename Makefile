@@ -6,12 +6,13 @@ BIN := $(VENV)/bin
 # A sourced ROS installation must not leak into the environment, which has its own rclpy.
 unexport PYTHONPATH AMENT_PREFIX_PATH ROS_DISTRO RMW_IMPLEMENTATION _ROS_WHEELS_BOOTSTRAP_COMPLETE
 
-.PHONY: demo test lint benchmark
+.PHONY: demo test lint benchmark interfaces
 
 demo: $(VENV)/with-ros
 	$(BIN)/astar_planner demo
 
 test: $(VENV)/with-test
+	@$(MAKE) --no-print-directory interfaces || echo "The tests that need map_msgs will be skipped."
 	$(BIN)/python -m pytest
 
 lint: $(VENV)/with-lint
@@ -22,6 +23,15 @@ lint: $(VENV)/with-lint
 
 benchmark: $(VENV)/with-benchmark
 	$(BIN)/python -m benchmarks $(ARGS)
+
+# map_msgs has no wheel, so the tests generate it. That needs a C++ compiler and Python's headers.
+interfaces: $(VENV)/interfaces.built
+
+$(VENV)/interfaces.built: $(shell find test/interfaces -type f -not -name '*.pyc') $(VENV)/with-interfaces
+	$(BIN)/python test/interfaces/generate.py
+	@touch $@
+
+.SECONDARY:
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -90,7 +90,8 @@ def no_manoeuvre(
             remedies += ["check minimum_turning_radius"]
         message = (
             f"the robot has no room to manoeuvre from the start to the goal: {where}; the robot is "
-            f"up to {needed:.2f} m across{limit}{_tolerance_note(tolerance)}. {', or '.join(remedies)}"
+            f"up to {needed:.2f} m across{limit}{_tolerance_note(tolerance)}. "
+            + ", or ".join(remedies)
         )
         return Reason(message, Cause.NO_ROOM_TO_TURN, place, width, needed)
 

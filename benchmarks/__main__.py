@@ -12,8 +12,9 @@ from benchmarks.maps import MAPS
 from benchmarks.planning import planning_tables
 from benchmarks.search import Results, search_tables
 from benchmarks.service import service_tables
+from benchmarks.shapes import shape_tables
 
-_PARTS = ("search", "planning", "service")
+_PARTS = ("search", "planning", "shapes", "service")
 _DOCS = Path(__file__).parents[1] / "docs"
 _HEADING = "## Results\n"
 
@@ -25,12 +26,13 @@ def main() -> None:
     parser.add_argument("--maps", nargs="+", choices=MAPS, default=list(MAPS), metavar="MAP")
     parser.add_argument("--write", action="store_true", help="put the results in docs/")
     options = parser.parse_args()
-    warm_up()
+    warm_up(True)
     logging.disable()
     cv2.setNumThreads(1)
     results: Results = {}
     tables = search_tables(options.maps, results) if "search" in options.parts else []
     tables += planning_tables(options.maps) if "planning" in options.parts else []
+    tables += shape_tables(options.maps) if "shapes" in options.parts else []
     tables += service_tables(options.maps) if "service" in options.parts else []
     if options.write:
         page = _DOCS / "benchmarks.md"

@@ -94,9 +94,9 @@ def unknown_under(space: Space, point: Point) -> NDArray[np.int64]:
     )
     unknown = space.obstacles.values[bottom:top, left:right] == UNKNOWN_BYTE
     under = unknown & (np.hypot(gap_x, gap_y) < space.radius + 1e-9)
-    return np.argwhere(under.T & (space.obstacles.highest == UNKNOWN_BYTE)) + np.array(
-        [left, bottom]
-    )
+    cells = np.argwhere(under.T & (space.obstacles.highest == UNKNOWN_BYTE))
+    cells += np.array([left, bottom])
+    return cells
 
 
 def _first_links(

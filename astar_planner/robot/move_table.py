@@ -122,7 +122,8 @@ def _spans(cells: NDArray[np.bool_]) -> Spans:
 
 
 def _table(swept_moves: Sequence[tuple[Move, Spans]], pitch: int) -> MoveTable:
-    rows, steps, span_count = [], [], 0
+    rows, span_count = [], 0
+    steps: list[tuple[int, int, float]] = []
     for move, spans in swept_moves:
         chain, first_step = np.array(move.chain), len(steps)
         lengths = pitch * np.hypot(*np.diff(chain, axis=0).T)

@@ -33,4 +33,4 @@ def cusps(poses: Floats) -> NDArray[np.int64]:
     (dx, dy), yaws = np.diff(poses[:, :2], axis=0).T, poses[:-1, 2]
     moving = np.flatnonzero(np.hypot(dx, dy) > 1e-9)
     backwards = (np.cos(np.arctan2(dy, dx) - yaws) < -0.2)[moving]
-    return moving[np.diff(backwards, prepend=False)]
+    return np.compress(np.diff(backwards, prepend=False), moving)

@@ -19,7 +19,7 @@ from astar_planner.grid import Cell, check_size
 from astar_planner.search import best_first
 from astar_planner.search.best_first import Graph, Query
 from astar_planner.search.landmarks import landmark_tables
-from astar_planner.search.queue import with_room, new_queue
+from astar_planner.search.queue import new_queue, with_room
 
 LEAST_COST, GREATEST_COST = 1e-30, 1e30
 # Below this weight, a greedy search and the proof of its bound take longer than the optimum does.

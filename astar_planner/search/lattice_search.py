@@ -19,7 +19,6 @@ from astar_planner.search.best_first import FINISHED, NEEDS_ROOM, NEEDS_TILE, PA
 from astar_planner.search.lattice_steps import GUIDE, MAIN, NEEDS_GUIDE, PERIMETER, Role
 
 _SLICE = 4000
-_PERIMETER_STATES = 2000
 _BUCKETS_PER_NODE = 16
 _NO_SEEDS = np.empty((0, 3))
 
@@ -78,7 +77,7 @@ class _Search:
 
     def moves_to(self, node: int, state: int) -> tuple[int, list[int]]:
         """Return the seed that a state was reached from, and the moves from that state back."""
-        numbers = []
+        numbers: list[int] = []
         while True:
             number = int(self.tree.visits[int(self.tree.slots[node]) << self.tree.shift | state][1])
             if number < 0:
@@ -91,13 +90,14 @@ class _Search:
 
 
 class LatticeSearch:
-    """Searches one lattice, for one caller at a time.
+    """Searches one lattice, for one caller at a time, with a perimeter of at least so many states.
 
     Attributes:
         expanded: How many states the last call of `find` expanded.
     """
 
-    def __init__(self, lattice: Lattice) -> None:
+    def __init__(self, lattice: Lattice, perimeter_states: int) -> None:
+        self._perimeter_states = perimeter_states
         self.lattice, self.expanded, moves = lattice, 0, lattice.moves
         self._perimeter, self._guide, self._main = (
             _Search(lattice, table) for table in (moves.backwards, moves.plain, moves.forwards)
@@ -123,7 +123,7 @@ class LatticeSearch:
             return Role(kind, weight if kind == MAIN else 1.0, near, perimeter.tree, guide.tree)
 
         perimeter.begin(role(PERIMETER), goals, limit)
-        while perimeter.state["expanded"] < _PERIMETER_STATES:
+        while perimeter.state["expanded"] < self._perimeter_states:
             if perimeter.run(role(PERIMETER), deadline) == FINISHED:
                 break
         rim = perimeter.frontier()

@@ -19,7 +19,7 @@ _DISTANCES = (0.0, 0.5, 1.0, 1.5, 2.5)
 
 
 class Links(NamedTuple):
-    """Clear links. Each has a row of (node, state, cost), the pose at its exact end, and motions."""
+    """Clear links. Each has a row of (node, state, cost), its exact end's pose, and motions."""
 
     seeds: Floats
     poses: Floats
@@ -27,10 +27,19 @@ class Links(NamedTuple):
 
 
 def links_of(
-    space: Space, driver: Driver, lattice: Lattice, poses: Sequence[Pose], outgoing: bool
+    space: Space,
+    driver: Driver,
+    lattice: Lattice,
+    poses: Sequence[Pose],
+    outgoing: bool,
+    short: bool,
 ) -> Links:
-    """Return links from any of `poses` to the lattice or, if not `outgoing`, the other way."""
+    """Return links from any of `poses` to the lattice or, if not `outgoing`, the other way.
+
+    `short` links go only to the nodes around the pose.
+    """
     tries = _tries(driver, lattice, poses, outgoing)
+    tries = tries[tries[:, 3] == 0] if short else tries
     costs, motions = on_terrain(
         space, lambda terrain: _steer(driver, terrain, lattice.nodes, tries, outgoing)
     )

@@ -26,6 +26,9 @@ from astar_planner.shaped.links import links_of
 
 MAX_SHAPE_CELLS = 250
 _COARSE_PITCH_METRES = 0.14
+_PERIMETER_STATES = 2000
+# When the coarse lattice fails, the goal is often shut in. This shows it without a whole flood.
+_FALLBACK_PERIMETER_STATES = 100_000
 
 
 class Course(NamedTuple):
@@ -64,7 +67,10 @@ class Pilot:
         """Return the search of the lattice with a node on every `pitch`-th cell."""
         if pitch not in self._searches:
             moves = move_set(self._space.body, self.drive, pitch, self._along_axes)
-            self._searches[pitch] = LatticeSearch(Lattice(self._space, self._room, pitch, moves))
+            self._searches[pitch] = LatticeSearch(
+                Lattice(self._space, self._room, pitch, moves),
+                _PERIMETER_STATES if pitch == self.pitch else _FALLBACK_PERIMETER_STATES,
+            )
         return self._searches[pitch]
 
     def prepare(self, deadline: Deadline) -> None:
@@ -90,8 +96,12 @@ class Pilot:
         with self._lock:
             for pitch in dict.fromkeys((self.pitch, 1)):
                 search = self.search_at(pitch)
-                out = links_of(space, driver, search.lattice, starts, outgoing=True)
-                into = links_of(space, driver, search.lattice, goals, outgoing=False)
+                out, into = (
+                    links_of(
+                        space, driver, search.lattice, poses, poses is starts, self._along_axes
+                    )
+                    for poses in (starts, goals)
+                )
                 limit = direct.cost if direct else math.inf
                 route = search.find(
                     out.seeds, into.seeds, near, config.heuristic_weight, limit, deadline

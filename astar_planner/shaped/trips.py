@@ -64,7 +64,8 @@ class ShapedTrips(NamedTuple):
     def _course(
         self, starts: list[Pose], goal: End, bearing: float, tolerance: float, deadline: Deadline
     ) -> tuple[Course, Point]:
-        start, refusal, failed = starts[0][:2], None, []
+        start, refusal = starts[0][:2], None
+        failed: list[Point] = []
         for place in self._places((goal[0], goal[1]), tolerance, deadline):
             # Places within a node of one that cannot be reached would fail the same way.
             if any(math.dist(place, other) < self.pilot.pitch for other in failed):
