@@ -34,6 +34,7 @@ setup(
         ],
         "test": ["hypothesis", "pytest"],
         "interfaces": [
+            "catkin-pkg",
             "cmake<4",
             "ros-kilted-ament-cmake",
             "ros-kilted-ament-cmake-include-directories",

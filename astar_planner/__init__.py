@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Any
 from astar_planner.config import PlannerConfig
 from astar_planner.errors import Cause, ErrorCode, PlanningError
 from astar_planner.grid import GridMap
+from astar_planner.plan import Plan
 from astar_planner.search.graph import astar
 
 if TYPE_CHECKING:
     from astar_planner.maps import load_map
-    from astar_planner.planner import Plan, Planner
+    from astar_planner.planner import Planner
     from astar_planner.search.grid_search import GridSearch, Route
 
 __all__ = [
@@ -30,7 +31,6 @@ __all__ = [
 # These load numba or Pillow, so they wait until someone asks for them.
 _MODULE_OF = {
     "GridSearch": "search.grid_search",
-    "Plan": "planner",
     "Planner": "planner",
     "Route": "search.grid_search",
     "load_map": "maps",

@@ -81,8 +81,17 @@ class PlannerConfig:
     cost_weight: float = _setting(
         2.0, "Extra cost when touching an obstacle; 0 gives the shortest path", most=100_000
     )
+    map_type: str = _setting(
+        "occupancy",
+        "A SLAM or saved map, or Nav2's published costmap",
+        choices=("occupancy", "costmap"),
+    )
     occupied_threshold: int = _setting(
-        65, "Map values from here up are obstacles", least=1, most=100, step=1
+        65,
+        "On an occupancy map or a keepout mask, values from here up are obstacles",
+        least=1,
+        most=100,
+        step=1,
     )
     allow_unknown: bool = _setting(False, "Whether unknown cells are passable, at a cost")
     tolerance: float = _setting(

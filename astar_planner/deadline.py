@@ -17,6 +17,10 @@ class Deadline:
         self._end = time.monotonic() + seconds
         self._cancelled = cancelled
 
+    def share(self, fraction: float) -> "Deadline":
+        """Return a deadline that allows a fraction of the time that is left."""
+        return Deadline(fraction * (self._end - time.monotonic()), self._cancelled)
+
     def check(self) -> None:
         """Raise `PlanningError` with CANCELLED or TIMEOUT if the work must stop."""
         if self._cancelled is not None and self._cancelled():

@@ -74,8 +74,8 @@ class GridMap:
         xs, ys = zip(*(self.to_metres(x, y) for x in (0, columns) for y in (0, rows)), strict=True)
         return min(xs), min(ys), max(xs), max(ys)
 
-    def to_cells(self, x: float, y: float) -> Point:
-        """Convert a point from the map frame to cell coordinates."""
+    def to_cells(self, x: _Coordinate, y: _Coordinate) -> tuple[_Coordinate, _Coordinate]:
+        """Convert one point, or arrays of them, from the map frame to cell coordinates."""
         dx, dy = (x - self._origin[0]) / self._resolution, (y - self._origin[1]) / self._resolution
         return self._cos * dx + self._sin * dy, self._cos * dy - self._sin * dx
 

@@ -1,108 +1,114 @@
 """The planner: from a map and two poses to a path."""
 
-import copy
 import functools
-import math
+import threading
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from astar_planner import refusals
+from astar_planner import steady
 from astar_planner.checks import finite_numbers
 from astar_planner.config import PlannerConfig, checked
-from astar_planner.cspace import ends
 from astar_planner.cspace.bottleneck import find_bottleneck
 from astar_planner.cspace.costmap import to_costmap
 from astar_planner.cspace.field import Costs
-from astar_planner.cspace.space import SPACE_SETTINGS, Space
+from astar_planner.cspace.space import SPACE_SETTINGS
+from astar_planner.cspace.working_map import WorkingMap
 from astar_planner.deadline import NEVER, Deadline
-from astar_planner.grid import FREE, OCCUPIED, Floats, GridMap
-from astar_planner.refine.poses import placed_poses, poses_along
-from astar_planner.routing import Trip, round_journey
-from astar_planner.search.grid_search import GridSearch
-from astar_planner.shaped import overlap
-from astar_planner.shaped.pilot import Pilot
-from astar_planner.shaped.trips import ShapedTrips
+from astar_planner.errors import ErrorCode, PlanningError
+from astar_planner.grid import OCCUPIED, GridMap
+from astar_planner.plan import Plan, Request
+from astar_planner.world import World
 
-
-@dataclass(frozen=True, eq=False)
-class Plan:
-    """A path along which the whole robot is clear."""
-
-    poses: Floats
-    """(N, 3): x, y and yaw in the map frame, in metres and radians."""
-    length: float
-    """Metres along the poses."""
-    cost: float
-    """The cost of the searched route, where a straight step onto open floor costs 1."""
-    expanded: int
-    """How many cells the search expanded."""
-    bound: float
-    """`cost` is at most this times the optimum."""
-    goal_offset: float
-    """Metres by which the goal was moved."""
-    escaped: bool
-    """Whether the robot overlaps an obstacle at the start, and first moves away from it."""
+Cancelled = Callable[[], bool] | None
+_POSE = (2, 3), "(x, y) or (x, y, yaw)"
 
 
 class Planner:
-    """Plans for one robot on one map. Thread-safe.
+    """Plans for one robot on a map that may change. Thread-safe.
 
-    Making one is cheap: the map is inflated only where searches go.
+    Making one is cheap: the map is inflated only where searches go. A call that raises
+    `ValueError` changes nothing.
     """
 
     def __init__(self, grid: GridMap, config: PlannerConfig | None = None) -> None:
-        if not isinstance(grid, GridMap):
-            raise ValueError(f"grid must be a GridMap, not a {type(grid).__name__}")
-        self._config = config or PlannerConfig()
-        self._space = Space(grid, self._config)
-        self._search = GridSearch(self._space.field, self._config.connectivity)
-        self._pilot = None
-        if self._config.heading_matters:
-            self._pilot = Pilot(self._space, self._config)
+        self._lock = threading.RLock()
+        self._rebuild(_checked_map("grid", grid), None, config or PlannerConfig())
+
+    def _rebuild(self, grid: GridMap, keepout: GridMap | None, config: PlannerConfig) -> None:
+        working = WorkingMap(grid, keepout, config.occupied_threshold)
+        self._world = World(grid, working.values, config)
+        self._map, self._config = working, config
 
     @property
     def grid(self) -> GridMap:
-        """The map."""
-        return self._space.grid
+        """The map, with its patches."""
+        with self._lock:
+            return self._map.grid
 
     @property
     def config(self) -> PlannerConfig:
         """The settings."""
         return self._config
 
-    def with_config(self, config: PlannerConfig) -> "Planner":
-        """Return a planner with other settings, sharing the prepared data if it still holds."""
-        if not same_graph(config, self._config):
-            return Planner(self.grid, config)
-        planner = copy.copy(self)
-        planner._config = config
-        return planner
+    def configure(self, config: PlannerConfig) -> None:
+        """Change the settings, keeping the prepared data if it still holds."""
+        with self._lock:
+            if not same_graph(config, self._config):
+                self._rebuild(self.grid, self._map.keepout, config)
+            self._config = config
+
+    def update(self, grid: GridMap) -> bool:
+        """Take a newer map of any geometry, redoing only what changed. Return whether any did."""
+        with self._lock:
+            if not self._map.fits(_checked_map("grid", grid)):
+                self._rebuild(grid, self._map.keepout, self._config)
+                return True
+            changes = self._map.replace(grid)
+            self._world.refresh(self._map.values, changes)
+            return bool(changes)
+
+    def patch(self, x: int, y: int, occupancy: ArrayLike) -> bool:
+        """Overwrite cells, [row, column], from column `x` and row `y`. Return whether any changed."""
+        if not all(isinstance(index, (int, np.integer)) for index in (x, y)):
+            raise ValueError(f"a patch's x and y must be whole numbers of cells, not {x!r}, {y!r}")
+        cells = GridMap(occupancy, 1.0).occupancy
+        with self._lock:
+            changes = self._map.patch(int(x), int(y), cells)
+            self._world.refresh(self._map.values, changes)
+            return bool(changes)
+
+    def set_keepout(self, mask: GridMap | None) -> None:
+        """Keep the whole robot out of the occupied cells of a mask, on this map and later ones."""
+        with self._lock:
+            self._rebuild(
+                self.grid, mask if mask is None else _checked_map("mask", mask), self._config
+            )
 
     def costs(self) -> Costs:
-        """Return the read-only cost to enter each cell, [row, column]; infinite where blocked."""
-        costs = self._space.field.whole()
-        costs.flags.writeable = False
-        return costs
+        """Return the cost to enter each cell, [row, column]; infinite where it is blocked."""
+        with self._lock:
+            return self._world.space.field.whole().copy()
 
-    def costmap(self, *, cancelled: Callable[[], bool] | None = None) -> NDArray[np.int8]:
+    def costmap(self, *, cancelled: Cancelled = None) -> NDArray[np.int8]:
         """Return the costs in the scale of Nav2's published costmap, [row, column]."""
-        space = self._space
-        space.field.whole(Deadline(cancelled=cancelled))
-        return to_costmap(space.obstacles, space.field.padded, self._config.cost_weight)
+        self._world.space.field.whole(Deadline(cancelled=cancelled))  # most of it, without the lock
+        with self._lock:
+            space = self._world.space
+            space.field.whole()
+            return to_costmap(space.obstacles, space.field.padded, self._config.cost_weight)
 
-    def prepare(self, *, cancelled: Callable[[], bool] | None = None) -> None:
+    def prepare(self, *, cancelled: Cancelled = None) -> None:
         """Spend time now so that later plans are faster. Other threads may plan meanwhile.
 
         Raises:
             PlanningError: CANCELLED, once `cancelled()` is true. The planner stays usable.
         """
-        deadline = Deadline(cancelled=cancelled)
-        if self._pilot:
-            self._pilot.prepare(deadline)
-        self._search.prepare(deadline)
+        with self._lock:
+            self._map.take_ownership()  # so that the first patch need not copy the map
+            self._world.refresh(self._map.values, [])
+        self._world.prepare(Deadline(cancelled=cancelled))
 
     def plan(
         self,
@@ -110,7 +116,7 @@ class Planner:
         goal: Sequence[float],
         *,
         tolerance: float | None = None,
-        cancelled: Callable[[], bool] | None = None,
+        cancelled: Cancelled = None,
     ) -> Plan:
         """Return a path between two poses.
 
@@ -123,71 +129,45 @@ class Planner:
         Raises:
             PlanningError: The request has no answer. The error says why.
         """
-        first = finite_numbers("start", start, (2, 3), "(x, y) or (x, y, yaw)")
-        last = finite_numbers("goal", goal, (2, 3), "(x, y) or (x, y, yaw)")
-        tolerance = self._config.tolerance if tolerance is None else checked("tolerance", tolerance)
-        warm_up(self._pilot is not None)
-        return self._plan(
-            first, last, tolerance, Deadline(self._config.max_planning_time, cancelled)
-        )
+        ends = finite_numbers("start", start, *_POSE), finite_numbers("goal", goal, *_POSE)
+        with self._lock:
+            config = self._config
+            tolerance = config.tolerance if tolerance is None else checked("tolerance", tolerance)
+            warm_up(config.heading_matters)
+            deadline = Deadline(config.max_planning_time, cancelled)
+            try:
+                return self._world.plan(Request(*ends, tolerance, config), deadline)
+            except PlanningError as error:
+                if error.code == ErrorCode.NO_VALID_PATH:
+                    self._map.lend()  # its explanation will read the map later
+                raise
 
-    def _plan(
-        self,
-        start: tuple[float, ...],
-        goal: tuple[float, ...],
-        tolerance: float,
-        deadline: Deadline,
-    ) -> Plan:
-        source, target = self._on_map("start", start), self._on_map("goal", goal)
-        if len(unknown := self._unknown_under(source)):
-            occupancy = self.grid.occupancy.copy()
-            occupancy[unknown[:, 1], unknown[:, 0]] = FREE
-            cleared = GridMap(occupancy, self.grid.resolution, self.grid.origin)
-            return Planner(cleared, self._config)._plan(start, goal, tolerance, deadline)
-        config, grid = self._config, self.grid
-        if self._pilot:
-            trips = ShapedTrips(self._space, self._search, self._pilot, config)
-            journey = trips.journey(source, target, tolerance, deadline)
-        else:
-            journey = round_journey(
-                self._space,
-                self._search,
-                config,
-                Trip((source[0], source[1]), (target[0], target[1]), tolerance),
-                deadline,
-            )
-        offset = math.dist(journey.reached, target[:2]) * grid.resolution
-        if offset:
-            goal = (*grid.to_metres(*journey.reached), *goal[2:])
-        poses, length = (placed_poses if self._pilot else poses_along)(
-            grid, journey.path, start, goal
-        )
-        return Plan(
-            poses, length, journey.cost, journey.expanded, journey.bound, offset, journey.escaped
-        )
+    def replan(self, plan: Plan, start: Sequence[float], *, cancelled: Cancelled = None) -> Plan:
+        """Return a path from `start` to the goal of an earlier plan.
 
-    def _unknown_under(self, start: tuple[float, ...]) -> NDArray[np.int64]:
-        space, point = self._space, (start[0], start[1])
-        if self._pilot and len(start) == 3:
-            if not self._pilot.clear_poses(start, 0.0):
-                return overlap.unknown_under(space, (*point, start[2]))
-        elif not space.is_clear(point, point):
-            return ends.unknown_under(space, point)
-        return np.empty((0, 2), np.int64)
+        The earlier route is kept while it is clear and costs at most 5% more than the best.
+        """
+        _, goal, tolerance, _ = plan.request
+        with self._lock:
+            fresh = self.plan(start, goal, tolerance=tolerance, cancelled=cancelled)
+            return steady.kept_or_fresh(self._world, plan, fresh)
 
-    def _on_map(self, end: str, pose: tuple[float, ...]) -> tuple[float, ...]:
-        """Return a pose in cell coordinates, with its yaw if it has one."""
-        point = self.grid.to_cells(pose[0], pose[1])
-        if not self.grid.contains(point):
-            raise refusals.outside_map(self.grid, end, (pose[0], pose[1]))
-        return (*point, *(math.remainder(yaw - self.grid.origin[2], math.tau) for yaw in pose[2:]))
+    def is_blocked(self, plan: Plan) -> bool:
+        """Whether an earlier plan now runs into an obstacle."""
+        with self._lock:
+            return steady.is_blocked(self._world, plan)
+
+
+def _checked_map(name: str, grid: object) -> GridMap:
+    if not isinstance(grid, GridMap):
+        raise ValueError(f"{name} must be a GridMap, not a {type(grid).__name__}")
+    return grid
 
 
 def same_graph(config: PlannerConfig, other: PlannerConfig) -> bool:
     """Whether two configurations give a map the same costs and moves."""
     moves = "connectivity", "motion_model", "minimum_turning_radius", "allow_reverse"
-    names = (*SPACE_SETTINGS, *moves)
-    return all(getattr(config, name) == getattr(other, name) for name in names)
+    return all(getattr(config, name) == getattr(other, name) for name in (*SPACE_SETTINGS, *moves))
 
 
 @functools.cache
@@ -196,13 +176,16 @@ def warm_up(heading_matters: bool = False, /) -> None:
     occupancy = np.zeros((12, 12), np.int8)
     occupancy[:7, 6] = OCCUPIED
     planner = Planner(GridMap(occupancy, 1.0), PlannerConfig(robot_radius=1.0))
+    planner.set_keepout(planner.grid)
     # This start needs an escape, and this goal must move.
-    planner._plan((0.5, 2.5), (11.9, 2.5), 2.0, NEVER)
+    planner.is_blocked(
+        planner._world.plan(Request((0.5, 2.5), (11.9, 2.5), 2.0, planner.config), NEVER)
+    )
     planner.costmap()
     planner.prepare()
-    find_bottleneck(planner._space.obstacles, (2.5, 2.5), (9.5, 2.5), 6.0)
+    find_bottleneck(planner._world.space.obstacles, (2.5, 2.5), (9.5, 2.5), 6.0)
     if heading_matters:
-        config = PlannerConfig(footprint=[(-1, -1), (1, -1), (0, 1)], path_spacing=1)
-        planner = Planner(planner.grid, config)
+        planner.configure(PlannerConfig(footprint=[(-1, -1), (1, -1), (0, 1)], path_spacing=1))
         for goal in ((9.5, 2.5), (2.5, 4.5)):
-            planner._plan((2.5, 2.5), goal, 0.0, NEVER)
+            plan = planner._world.plan(Request((2.5, 2.5), goal, 0.0, planner.config), NEVER)
+            steady.kept_or_fresh(planner._world, plan, plan)

@@ -2,7 +2,7 @@
 
 from astar_planner.config import PlannerConfig
 from astar_planner.cspace.bottleneck import Bottleneck, find_bottleneck
-from astar_planner.cspace.obstacles import UNKNOWN_BYTE, clearance
+from astar_planner.cspace.obstacles import NO_VALUE, UNKNOWN_BYTE, clearance, for_the_centre
 from astar_planner.cspace.space import Space
 from astar_planner.errors import Cause, ErrorCode, PlanningError, Reason
 from astar_planner.grid import OCCUPIED, GridMap, Point
@@ -11,6 +11,7 @@ from astar_planner.grid import OCCUPIED, GridMap, Point
 _GRID_SLACK = 2.0
 _UNKNOWN_REMEDY = "Map that area, or set allow_unknown to true"
 _STUCK_REMEDY = "No short move frees it. Check the robot's localisation, or move it clear"
+_COSTMAP_REMEDY = "Clear that gap, or check the footprint that Nav2 inflates for"
 _COARSE_REMEDY = "Use a map with a finer resolution"
 
 
@@ -36,6 +37,10 @@ def occupied(space: Space, end: str, point: Point, tolerance: float = 0.0) -> Pl
         cause, remedy = Cause.UNKNOWN_SPACE, f"The space there is unknown. {_UNKNOWN_REMEDY}"
     elif end == "start":
         remedy = _STUCK_REMEDY
+    if space.obstacles.values[int(point[1]), int(point[0])] == space.obstacles.inscribed:
+        message = f"the {end} {_text(place)} is on an inscribed cell (99) of the costmap"
+        reason = Reason(f"{message}{_tolerance_note(tolerance)}. {remedy}", cause, place)
+        return PlanningError(ErrorCode[f"{end.upper()}_OCCUPIED"], reason)
     has, needs = _told_apart(available, needed)
     message = (
         f"the {end} {_text(place)} has {has} m of clearance; the robot needs "
@@ -72,6 +77,7 @@ def no_manoeuvre(
     space: Space, config: PlannerConfig, start: Point, goal: Point, tolerance: float
 ) -> PlanningError:
     """Refuse two poses that the inscribed circle can travel between, but the robot cannot."""
+    space = space.snapshot()
 
     def reason() -> Reason:
         scale, needed = space.grid.resolution, 2 * space.body.outer * space.grid.resolution
@@ -104,6 +110,7 @@ def _tighter_end(space: Space, *ends: Point) -> tuple[float, Point]:
 
 def no_way(space: Space, start: Point, goal: Point, tolerance: float) -> PlanningError:
     """Refuse two clear points that no route joins. The cause is sought when first asked for."""
+    space = space.snapshot()
     return PlanningError(
         ErrorCode.NO_VALID_PATH, lambda: _why_no_way(space, start, goal, tolerance)
     )
@@ -112,6 +119,11 @@ def no_way(space: Space, start: Point, goal: Point, tolerance: float) -> Plannin
 def _why_no_way(space: Space, start: Point, goal: Point, tolerance: float) -> Reason:
     diameter, needed = 2 * space.radius, 2 * space.body_metres
     neck = find_bottleneck(space.obstacles, start, goal, diameter + _GRID_SLACK)
+    may_fit = space.obstacles.inscribed != NO_VALUE and (neck is None or neck.width >= diameter)
+    if may_fit and (closed := find_bottleneck(for_the_centre(space.obstacles), start, goal, 0.0)):
+        place = space.grid.to_metres(*closed.middle)
+        finding = f"the costmap's inscribed cells (99) close the way at {_text(place)}"
+        return Reason(f"{finding}. {_COSTMAP_REMEDY}", Cause.NARROW_GAP, place, needed=needed)
     if neck is None:
         place = space.grid.to_metres(*_tighter_end(space, start, goal)[1])
         message = f"the robot fits at {_text(place)}, but the grid is too coarse to lead it there"

@@ -1,6 +1,7 @@
 """A round robot's trip: where it joins and leaves the grid, and the way between."""
 
 import math
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,8 @@ from astar_planner.cspace.ends import Link
 from astar_planner.cspace.space import Space
 from astar_planner.deadline import Deadline
 from astar_planner.grid import Cell, Floats, Point
-from astar_planner.refine.path import join_ends, refine, with_escape
+from astar_planner.refine.path import join_ends, refine, with_lead_in
+from astar_planner.search.anytime import best_in_time
 from astar_planner.search.grid_search import GridSearch, Route
 
 # In cells: the farthest that two points in neighbouring cells can be apart.
@@ -47,7 +49,7 @@ def round_journey(
     departure = ends.centre(route.cells[0].tolist()) if escaped else trip.start
     points = refine(space, join_ends(space, departure, route.cells, reached), config)
     if escaped:
-        points = with_escape(trip.start, points, config.path_spacing / space.grid.resolution)
+        points = with_lead_in(trip.start, points, config.path_spacing / space.grid.resolution)
     return Journey(points, route.cost, route.expanded, route.bound, reached, escaped)
 
 
@@ -75,7 +77,9 @@ def route_for(
                     # One flood has shown that the map is divided; labels spare any more of them.
                     search.label_regions(deadline)
                 tried.add((cell, arrival.cell))
-                if route := search.connect(cell, arrival.cell, weight, deadline):
+                if route := best_in_time(
+                    partial(search.connect, cell, arrival.cell), weight, deadline
+                ):
                     return route
             cells.extend(link.cell for link in departures)
         return None

@@ -16,7 +16,9 @@
     inflation_radius: 0.7
     cost_weight: 2.0
 
-    # Map values from here up are obstacles. So are unknown cells, unless allowed.
+    # occupancy for a SLAM or saved map; costmap for one that Nav2 has already inflated.
+    map_type: occupancy
+    # Occupancy from here up is an obstacle. So are unknown cells, unless allowed.
     occupied_threshold: 65
     allow_unknown: false
 

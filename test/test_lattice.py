@@ -28,11 +28,11 @@ def lattice_of(occupancy, model, reverse, pitch):
         inflation_radius=5,
     )
     planner = Planner(GridMap(occupancy, 1), config)
-    return planner, planner._pilot.search_at(pitch)
+    return planner, planner._world.pilot.search_at(pitch)
 
 
 def cells_of(spans):
-    return {(x, y) for y, first, last in spans.tolist() for x in range(first, last)}
+    return {(x, y) for y, first, last, _ in spans.tolist() for x in range(first, last)}
 
 
 def explicit_graph(planner, moves, pitch):

@@ -3,95 +3,26 @@
 import array
 import math
 import signal
-import time
-from pathlib import Path as FilePath
 
 import numpy as np
 import pytest
 import yaml
-from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped
 from nav_msgs.msg import OccupancyGrid, Odometry, Path
 from nav_msgs.srv import GetPlan
+from node_session import CONFIG, DIVIDED, GOAL, START, message_of
 from oracles import assert_clear, assert_polygon_clear, obstacle_shape, open_trips, shared
-from rcl_interfaces.srv import DescribeParameters, GetParameters, SetParameters
-from rclpy.parameter import Parameter
+from rcl_interfaces.srv import DescribeParameters, GetParameters
 from rclpy.qos import DurabilityPolicy
 from scenes import room
 from std_msgs.msg import Header
 from visualization_msgs.msg import Marker, MarkerArray
 
 from astar_planner import GridMap, load_map
-from astar_planner.ros.messages import grid_message, poses_from
+from astar_planner.ros.messages import poses_from
 from astar_planner.ros.parameters import PARAMETERS
 from astar_planner.ros.qos import BEST_EFFORT, LATCHED, RELIABLE
 from astar_planner.ros.sandbox import planner_sandbox, stamped
-
-CONFIG = FilePath(__file__).parents[1] / "config"
-DIVIDED = room(6, 4, (3, 0, 3.2, 2.5))
-START, GOAL = (1.0, 1.0, 0.5), (5.0, 1.0, -2.0)
-
-
-class Session:
-    """A client with the node's reports and log at hand."""
-
-    def __init__(self, client, log):
-        self.client, self.node, self.log = client, client.node, log
-        self.reports = client.listen(DiagnosticArray, "/diagnostics")
-
-    def wait(self, condition):
-        self.client.wait(condition, 30)
-
-    def report_on(self, path):
-        self.wait(lambda: self.reports and self.reports[-1].header == path.header)
-        return {pair.key: pair.value for pair in self.reports[-1].status[0].values}
-
-    def ask(self, start=START, goal=GOAL, tolerance=0.0):
-        start, goal = (
-            end if isinstance(end, PoseStamped) else stamped(end) for end in (start, goal)
-        )
-        request = GetPlan.Request(start=start, goal=goal, tolerance=tolerance)
-        path = self.client.call(self.client.get_plan, request).plan
-        return poses_from(path), self.report_on(path)
-
-    def publisher(self, message_type, topic, qos=RELIABLE, matches=1):
-        publisher = self.node.create_publisher(message_type, topic, qos)
-        self.wait(lambda: publisher.get_subscription_count() >= matches)
-        return publisher
-
-    def repeat(self, action, condition):
-        """For volatile topics, where the node may not have discovered the publisher yet."""
-        self.wait(lambda: condition() or action() or time.sleep(0.05))
-
-    def parameters(self, service_type, name, **request):
-        service = self.node.create_client(service_type, f"astar_planner/{name}")
-        response = self.client.call(service, service_type.Request(**request))
-        self.node.destroy_client(service)
-        return response
-
-    def set(self, name, value):
-        change = Parameter(name, value=value).to_parameter_msg()
-        return self.parameters(SetParameters, "set_parameters", parameters=[change]).results[0]
-
-
-@pytest.fixture
-def bare(tmp_path):
-    file = tmp_path / "node.log"
-    arguments = ["--params-file", str(CONFIG / "planner.yaml")]
-    with file.open("wb") as log, planner_sandbox(arguments, log=log) as client:
-        yield Session(client, file.read_text)
-    assert client.process.returncode == 0
-    assert "Traceback" not in file.read_text()
-
-
-@pytest.fixture
-def ros(bare):
-    bare.client.publish_first_map(DIVIDED)
-    return bare
-
-
-def message_of(grid, frame="map"):
-    return grid_message(Header(frame_id=frame), grid, grid.occupancy)
 
 
 def test_get_plan_answers_and_publishes(ros):

@@ -48,13 +48,14 @@ def assert_drivable(plan, start, goal, spacing=0.05):
 def test_open_trips_on_real_maps_are_found_and_clear(name):
     grid = load_map(shared(f"maps/{name}.yaml"))
     planner, obstacles = Planner(grid), obstacle_shape(grid)
-    raw = planner.with_config(PlannerConfig(smooth=False))
+    raw = Planner(grid, PlannerConfig(smooth=False))
+    costs = planner.costs()
     for start, goal in open_trips(grid, 0.22, 40, seed=0):
         plan = planner.plan(start, goal)
         assert_clear(obstacles, plan.poses, 0.22)
         assert_drivable(plan, start, goal)
-        before = line_integral(grid, planner.costs(), raw.plan(start, goal).poses)
-        assert line_integral(grid, planner.costs(), plan.poses) <= 1.01 * before
+        before = line_integral(grid, costs, raw.plan(start, goal).poses)
+        assert line_integral(grid, costs, plan.poses) <= 1.01 * before
 
 
 @pytest.mark.parametrize("seed", range(60))
@@ -155,7 +156,7 @@ def test_the_same_request_gives_the_same_poses_whatever_came_before():
 def test_a_short_trip_inflates_only_its_surroundings():
     planner = Planner(room(200, 200))
     planner.plan((100, 100), (103, 102))
-    assert planner._space.field.ready.sum() <= 9
+    assert planner._world.space.field.ready.sum() <= 9
 
 
 def test_unknown_space_is_crossed_only_if_allowed_and_known_floor_is_preferred():

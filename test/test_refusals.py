@@ -136,9 +136,8 @@ def test_running_out_of_time_is_a_timeout_and_leaves_the_planner_usable():
     error = refusal(hurried.plan, (1, 1), (39, 1))
     assert error.code == "TIMEOUT"
     assert "max_planning_time" in error.message
-    assert (
-        hurried.with_config(PlannerConfig(max_planning_time=60)).plan((1, 1), (39, 1)).length > 600
-    )
+    hurried.configure(PlannerConfig(max_planning_time=60))
+    assert hurried.plan((1, 1), (39, 1)).length > 600
 
 
 def test_cancelling_interrupts_a_search_or_a_preparation_midway():

@@ -232,11 +232,12 @@ def test_refusals_give_the_bottleneck():
 def test_limits_of_time_and_memory_leave_the_planner_usable(monkeypatch):
     planner = Planner(room(40, 40, (20, 0, 21, 38)), robot(heuristic_weight=0))
     ends = (1, 1, 0), (39, 1, 0)
-    hurried = planner.with_config(replace(planner.config, max_planning_time=1e-3))
-    assert refusal(hurried.plan, *ends).code == "TIMEOUT"
+    planner.configure(replace(planner.config, max_planning_time=1e-4))
+    assert refusal(planner.plan, *ends).code == "TIMEOUT"
+    planner.configure(replace(planner.config, max_planning_time=60))
     with monkeypatch.context() as patch:
-        patch.setattr(tree, "MEMORY_LIMIT", 1 << 20)
-        assert "more than 1 MiB" in refusal(planner.plan, *ends).message
+        patch.setattr(tree, "MEMORY_LIMIT", 1 << 10)
+        assert refusal(planner.plan, *ends).code == "MEMORY_LIMIT"
     checked_plan(planner, *ends)
 
 

@@ -73,7 +73,9 @@ for trial in range(60):
         planner.prepare()
     for ends in rng.random((10, 2, 2)) * grid.occupancy.shape[::-1]:
         try:
-            planner.plan(*(grid.to_metres(*end) for end in ends))
+            plan = planner.plan(*(grid.to_metres(*end) for end in ends))
+            planner.patch(trial % 20, 3, [[0, 100]])
+            planner.is_blocked(planner.replan(plan, plan.poses[1]))
         except PlanningError as error:
             error.message
 print(before, sum(len(f.signatures) for f in kernels))

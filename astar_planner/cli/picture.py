@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.transforms import Affine2D
 
 from astar_planner.config import PlannerConfig
-from astar_planner.cspace.costmap import INSCRIBED
+from astar_planner.cspace.obstacles import INSCRIBED
 from astar_planner.grid import Floats
 from astar_planner.planner import Planner
 from astar_planner.robot.outlines import cusps, outlines, spread_out

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from astar_planner.cspace.field import Costs
-from astar_planner.cspace.obstacles import Obstacles, blocks, clearance
+from astar_planner.cspace.obstacles import NO_VALUE, Obstacles, blocks, clearance
 from astar_planner.grid import Floats, Point
 from astar_planner.kernels import inlined, kernel
 from astar_planner.robot.body import Body
@@ -68,17 +68,29 @@ def _gap_around_circle(world: Surroundings, pose: Pose) -> float:
 
 @kernel
 def _gap(world: Surroundings, pose: Pose) -> float:
-    """Return a distance that the body's outline is at least from every obstacle."""
+    """Return a distance that the body's outline is at least from every obstacle.
+
+    Its centre is at least as far from a costmap's inscribed cells.
+    """
     body, gap = world.body, _gap_around_circle(world, pose)
     if gap >= 1:
         return gap
     cos, sin = math.cos(pose[2]), math.sin(pose[2])
+    solid = Obstacles(
+        world.obstacles.values, world.obstacles.lowest, world.obstacles.highest, NO_VALUE, 0.0
+    )
     least, before = body.padding + _LOOK_AHEAD, _corner(body, -1, pose, cos, sin)
     for index in range(len(body.corners)):
         corner = _corner(body, index, pose, cos, sin)
-        least = clearance(world.obstacles, before, corner, least, body.padding)
+        least = clearance(solid, before, corner, least, body.padding)
         before = corner
-    return least - body.padding
+    gap, centre = least - body.padding, (pose[0], pose[1])
+    if world.obstacles.inscribed != NO_VALUE and gap > 0:
+        inscribed = Obstacles(
+            solid.values, solid.lowest, solid.highest, world.obstacles.inscribed, 0.0
+        )
+        gap = clearance(inscribed, centre, centre, gap, 0.0)
+    return gap
 
 
 @kernel

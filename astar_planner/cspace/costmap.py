@@ -4,11 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from astar_planner.cspace.field import Costs
-from astar_planner.cspace.obstacles import UNKNOWN_BYTE, Obstacles, blocks
+from astar_planner.cspace.obstacles import INSCRIBED, UNKNOWN_BYTE, Obstacles, blocks
 from astar_planner.grid import OCCUPIED, UNKNOWN
 from astar_planner.kernels import allocating_kernel
-
-INSCRIBED = 99
 
 
 @allocating_kernel
@@ -23,7 +21,8 @@ def to_costmap(obstacles: Obstacles, padded: Costs, cost_weight: float) -> NDArr
     for y in range(len(costmap)):
         values, costs, row = obstacles.values[y], padded[y + 1, 1:], costmap[y]
         for x in range(len(row)):
-            graded = np.ceil(min((costs[x] - np.float32(1)) * scale, np.float32(INSCRIBED - 1)))
+            extra = (costs[x] - np.float32(1)) * scale - np.float32(1e-3)  # less its rounding
+            graded = np.ceil(min(extra, np.float32(INSCRIBED - 1)))
             clear = INSCRIBED if costs[x] == np.inf else np.int32(graded)
             solid = UNKNOWN if values[x] == UNKNOWN_BYTE else OCCUPIED
             row[x] = solid if blocks(obstacles, values[x]) else clear

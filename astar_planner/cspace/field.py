@@ -1,5 +1,6 @@
 """The cost to enter each cell, worked out a tile at a time when someone first needs it."""
 
+import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -13,6 +14,8 @@ TILE_SHIFT = 6
 TILE = 1 << TILE_SHIFT
 """The side of a tile in cells: a row of one fits in the bits of a machine word."""
 
+Box = tuple[int, int, int, int]
+"""The cells from (left, bottom) up to (right, top)."""
 Costs = NDArray[np.float32]
 CostSource = Callable[[Costs, int, int, int, int], None]
 """Given the padded costs and (left, bottom, right, top) indices into them, writes that window."""
@@ -21,7 +24,7 @@ CostSource = Callable[[Costs, int, int, int, int], None]
 class CostField:
     """Entry costs of a grid of `shape` (rows, columns), none below `cheapest`.
 
-    Filling a tile only ever writes final values, so threads may share a field without a lock.
+    A cost depends only on what `source` sees within `reach` cells of it. Threads may share a field.
 
     Attributes:
         padded: The cost of cell (x, y) is at [y + 1, x + 1], inside a blocked border.
@@ -31,13 +34,15 @@ class CostField:
             column (axis 1) of the tile, set if the cell costs the same as its eight neighbours.
     """
 
-    def __init__(self, shape: tuple[int, ...], cheapest: float, source: CostSource | None) -> None:
+    def __init__(
+        self, shape: tuple[int, ...], cheapest: float, source: CostSource | None, reach: int = 0
+    ) -> None:
         self.rows, self.columns = shape
         self.cheapest = cheapest
         self.padded: Costs = np.zeros((self.rows + 2, self.columns + 2), np.float32)
         self.ready = np.zeros((-(-self.rows // TILE), -(-self.columns // TILE)), np.bool_)
         self.flat = np.zeros((*self.ready.shape, 2, TILE), np.uint64)
-        self._source = source
+        self._source, self._reach, self._lock = source, reach, threading.Lock()
 
     @classmethod
     def of(cls, costs: NDArray[Any], cheapest: float) -> "CostField":
@@ -53,10 +58,29 @@ class CostField:
             return
         left, bottom = tile_x * TILE, tile_y * TILE
         right, top = min(left + TILE, self.columns) + 2, min(bottom + TILE, self.rows) + 2
-        if self._source is not None:
-            self._source(self.padded, left, bottom, right, top)
-        self.flat[tile_y, tile_x] = _flat_bits(self.padded, left, bottom, right, top)
-        self.ready[tile_y, tile_x] = True
+        with self._lock:
+            if self._source is not None:
+                self._source(self.padded, left, bottom, right, top)
+            self.flat[tile_y, tile_x] = _flat_bits(self.padded, left, bottom, right, top)
+            self.ready[tile_y, tile_x] = True
+
+    def affected_by(self, change: Box) -> Box:
+        """Return the cells whose cost depends on those of a box."""
+        (left, bottom, right, top), reach = change, self._reach
+        right, top = min(right + reach, self.columns), min(top + reach, self.rows)
+        return max(left - reach, 0), max(bottom - reach, 0), right, top
+
+    def forget(self, box: Box) -> None:
+        """Mark the costs in a box as not known."""
+        left, bottom, right, top = box
+        # The cells just outside it are flat or not according to those inside.
+        tiles = (
+            slice(max(low - 1, 0) // TILE, high // TILE + 1)
+            for low, high in ((bottom, top), (left, right))
+        )
+        with self._lock:
+            self.ready[tuple(tiles)] = False
+            self.padded[bottom + 1 : top + 1, left + 1 : right + 1] = 0
 
     def at(self, x: int, y: int) -> float:
         """Return the cost to enter a cell of the grid."""

@@ -9,9 +9,10 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from astar_planner.config import PlannerConfig
 from astar_planner.cspace.field import Costs
-from astar_planner.cspace.obstacles import UNKNOWN_BYTE, Obstacles, blocks
-from astar_planner.kernels import allocating_kernel
+from astar_planner.cspace.obstacles import INSCRIBED, UNKNOWN_BYTE, Obstacles, blocks
+from astar_planner.kernels import allocating_kernel, kernel
 
 UNKNOWN_EXTRA_COST = 2.0
 """Added where unknown cells are passable, so that a known way up to three times as long wins."""
@@ -34,20 +35,41 @@ def cost_table(radius: float, inflation_radius: float, cost_weight: float) -> Co
     return np.where(distance < radius, np.inf, 1 + cost_weight * nearness**2).astype(np.float32)
 
 
+def extra_costs(config: PlannerConfig) -> Costs:
+    """Return the cost to add for each occupancy byte, or nothing if there is none to add."""
+    extras = np.zeros(256, np.float32)
+    extras[UNKNOWN_BYTE] = UNKNOWN_EXTRA_COST * config.allow_unknown
+    if config.map_type == "costmap":
+        extras[:INSCRIBED], extras[INSCRIBED] = (
+            np.linspace(0, config.cost_weight, INSCRIBED),
+            np.inf,
+        )
+    return extras if extras.any() else extras[:0]
+
+
+@kernel
+def reach_of(table: Costs) -> int:
+    """Return how many cells away an obstacle can matter to a table."""
+    return int(math.sqrt(len(table) - 1) / 2) + 1
+
+
 @allocating_kernel
 def inflate(
     obstacles: Obstacles,
     table: Costs,
-    unknown_cost: float,
+    extras: Costs,
     padded: Costs,
     left: int,
     bottom: int,
     right: int,
     top: int,
 ) -> None:
-    """Write one window of a `CostField`'s padded costs, looking only as far as `table` reaches."""
+    """Write one window of a `CostField`'s padded costs, looking only as far as `table` reaches.
+
+    `extras`, unless it is empty, has a cost to add for each occupancy byte.
+    """
     far = np.int32(len(table) - 1)
-    reach = int(math.sqrt(far) / 2) + 1
+    reach = reach_of(table)
     width, height = right - left, top - bottom
     gaps = _rows_to_obstacle(obstacles, left - 1 - reach, bottom - 1, width, height, reach)
     column_gaps = np.empty(gaps.shape[1], np.int32)
@@ -71,10 +93,8 @@ def inflate(
         for column in range(width):
             cost = table[np.uint32(squared[column])]
             # A cell off the map has no distance to an obstacle, so this reads only real cells.
-            if squared[column] and obstacles.highest < UNKNOWN_BYTE:
-                cost += np.float32(unknown_cost) * np.float32(
-                    obstacles.values[y, left + column - 1] == UNKNOWN_BYTE
-                )
+            if squared[column] and len(extras):
+                cost += extras[obstacles.values[np.uint64(y), np.uint64(left + column - 1)]]
             costs[column] = cost
 
 

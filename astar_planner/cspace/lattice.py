@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from astar_planner.cspace.field import CostField
-from astar_planner.cspace.obstacles import Obstacles, blocks
+from astar_planner.cspace.field import Box, CostField
+from astar_planner.cspace.obstacles import NO_VALUE, Obstacles, blocks
 from astar_planner.cspace.space import Space
 from astar_planner.grid import Cell, Floats
 from astar_planner.kernels import inlined, kernel
@@ -39,6 +39,17 @@ class Lattice:
         self._values = np.zeros((rows, columns), _NODE)
         ready = np.zeros(((rows >> BLOCK_SHIFT) + 1, (columns >> BLOCK_SHIFT) + 1), np.bool_)
         self.nodes = Nodes(self._values.ravel(), columns, pitch, ready, space.obstacles)
+
+    def refresh(self, obstacles: Obstacles, changes: list[Box]) -> None:
+        """Look at new obstacles, and forget the blocks that some changed boxes can affect."""
+        self.nodes, margin = self.nodes._replace(obstacles=obstacles), self.moves.reach + BORDER + 1
+        for box in (field.affected_by(box) for box in changes for field in self._fields.values()):
+            left, bottom, right, top = (edge // self.pitch + BORDER for edge in box)
+            blocks_along = (
+                slice(max(low - margin, 0) >> BLOCK_SHIFT, (high + margin >> BLOCK_SHIFT) + 1)
+                for low, high in ((bottom, top), (left, right))
+            )
+            self.nodes.ready[tuple(blocks_along)] = False
 
     def near(self, points: Floats) -> NDArray[np.int64]:
         """Return [point, 4]: the nodes around (N, 2) points in cell coordinates; -1 off the map."""
@@ -88,7 +99,9 @@ def spans_are_clear(nodes: Nodes, node: int, spans: Spans) -> bool:
         row, left, right = y + spans[span, 0], x + spans[span, 1], x + spans[span, 2]
         if not (0 <= row < rows and left >= 0 and right <= columns):
             return False
+        inscribed = obstacles.inscribed if spans[span, 3] else NO_VALUE
         for column in range(left, right):
-            if blocks(obstacles, obstacles.values[np.uint64(row), np.uint64(column)]):
+            value = obstacles.values[np.uint64(row), np.uint64(column)]
+            if blocks(obstacles, value) | (value == inscribed):
                 return False
     return True

@@ -6,27 +6,46 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from astar_planner.grid import OCCUPIED, UNKNOWN, GridMap, Point
+from astar_planner.config import PlannerConfig
+from astar_planner.grid import OCCUPIED, UNKNOWN, Floats, Point
 from astar_planner.kernels import inlined, kernel
 
 UNKNOWN_BYTE = UNKNOWN & 0xFF
+INSCRIBED = 99
+NO_VALUE = 256
 
 
 class Obstacles(NamedTuple):
     """The full squares of the cells from `lowest` to `highest`, and all that is off the map.
 
-    Occupancy is read as unsigned bytes, which puts unknown at the top of the range.
+    Occupancy is read as unsigned bytes, which puts unknown at the top of the range. On a costmap,
+    `inscribed` cells block only the robot's centre, so they count as `head_start` farther away.
     """
 
     values: NDArray[np.uint8]
     lowest: int
     highest: int
+    inscribed: int = NO_VALUE
+    head_start: float = 0.0
 
 
-def obstacles_of(grid: GridMap, occupied_threshold: int, allow_unknown: bool) -> Obstacles:
-    """Return a view of `grid` as obstacles."""
-    highest = OCCUPIED if allow_unknown else UNKNOWN_BYTE
-    return Obstacles(grid.occupancy.view(np.uint8), occupied_threshold, highest)
+def obstacles_of(
+    occupancy: NDArray[np.int8], config: PlannerConfig, head_start: float
+) -> Obstacles:
+    """Return a read-only view of `occupancy` as obstacles."""
+    values = occupancy.view(np.uint8)
+    values.flags.writeable = False
+    highest = OCCUPIED if config.allow_unknown else UNKNOWN_BYTE
+    if config.map_type == "costmap":
+        return Obstacles(values, OCCUPIED, highest, INSCRIBED, head_start)
+    return Obstacles(values, config.occupied_threshold, highest)
+
+
+def for_the_centre(obstacles: Obstacles) -> Obstacles:
+    """Return as plain obstacles all the cells that the robot's centre may not enter."""
+    return Obstacles(
+        obstacles.values, min(obstacles.lowest, obstacles.inscribed), obstacles.highest
+    )
 
 
 @inlined
@@ -56,9 +75,10 @@ def clearance(obstacles: Obstacles, a: Point, b: Point, enough: float, too_littl
             last = bx
         left = max(0, int(min(first, last) - least))
         for x in range(left, min(int(max(first, last) + least) + 1, columns)):
-            if blocks(obstacles, obstacles.values[np.uint64(y), np.uint64(x)]):
-                from_centre = (ax - x - 0.5, ay - y - 0.5)
-                least = min(least, _distance_to_square(from_centre, bx - ax, by - ay))
+            value = obstacles.values[np.uint64(y), np.uint64(x)]
+            if blocks(obstacles, value) | (value == obstacles.inscribed):
+                distance = _distance_to_square((ax - x - 0.5, ay - y - 0.5), bx - ax, by - ay)
+                least = min(least, distance + obstacles.head_start * (value == obstacles.inscribed))
                 if least <= too_little:
                     return least
     return least
@@ -68,6 +88,16 @@ def clearance(obstacles: Obstacles, a: Point, b: Point, enough: float, too_littl
 def is_clear(obstacles: Obstacles, a: Point, b: Point, radius: float) -> bool:
     """Whether a disc can move in a straight line from a to b."""
     return clearance(obstacles, a, b, radius, np.nextafter(radius, 0.0)) >= radius
+
+
+@kernel
+def polyline_is_clear(obstacles: Obstacles, points: Floats, radius: float) -> bool:
+    """Whether a disc can move through the x and y of each row in turn."""
+    for index in range(1, len(points)):
+        a, b = (points[index - 1, 0], points[index - 1, 1]), (points[index, 0], points[index, 1])
+        if not is_clear(obstacles, a, b, radius):
+            return False
+    return True
 
 
 @kernel

@@ -1,14 +1,15 @@
 """The configuration space of a round robot, or of a polygon's inscribed circle, on one map."""
 
-import functools
+import copy
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from astar_planner.config import PlannerConfig
-from astar_planner.cspace.field import CostField
-from astar_planner.cspace.inflation import UNKNOWN_EXTRA_COST, cost_table, inflate
-from astar_planner.cspace.obstacles import clearance, obstacles_of
+from astar_planner.cspace.field import CostField, Costs
+from astar_planner.cspace.inflation import cost_table, extra_costs, inflate, reach_of
+from astar_planner.cspace.obstacles import Obstacles, clearance, for_the_centre, obstacles_of
 from astar_planner.grid import GridMap, Point
 from astar_planner.robot.body import body_of
 
@@ -19,6 +20,7 @@ SPACE_SETTINGS = (
     "footprint_padding",
     "inflation_radius",
     "cost_weight",
+    "map_type",
     "occupied_threshold",
     "allow_unknown",
 )
@@ -35,12 +37,13 @@ class Space:
     free cells is clear all along, and so is a diagonal one whose two side cells are free.
 
     Attributes:
+        grid: The map's geometry. Its cells may be out of date.
         body_metres: That circle's radius with its padding, in metres.
         radius: The clearance that the robot's centre needs, padding included.
         dearest: The cost of a known cell where the robot just fits.
     """
 
-    def __init__(self, grid: GridMap, config: PlannerConfig) -> None:
+    def __init__(self, grid: GridMap, values: NDArray[np.int8], config: PlannerConfig) -> None:
         self.body = body = body_of(config, grid.resolution)
         for name, metres in (
             ("the robot's radius with its padding", body.outer * grid.resolution),
@@ -54,13 +57,37 @@ class Space:
         self.grid = grid
         self.body_metres = body.inner * grid.resolution
         self.radius = body.inner + _SAFETY_GAP
-        self.obstacles = obstacles_of(grid, config.occupied_threshold, config.allow_unknown)
-        table = cost_table(
-            self.radius, config.inflation_radius / grid.resolution, config.cost_weight
-        )
-        self.dearest = float(table[table < np.inf][0])
-        source = functools.partial(inflate, self.obstacles, table, UNKNOWN_EXTRA_COST)
-        self.field = CostField(grid.occupancy.shape, 1.0, source)
+        self._config = config
+        # Fields hold this list, not the space, so that nothing waits for the cycle collector.
+        self._latest: list[Obstacles] = []
+        self.look_at(values)
+        # A costmap brings its own costs, which must not be laid over a second time.
+        weight = config.cost_weight * (config.map_type != "costmap")
+        table = cost_table(self.radius, config.inflation_radius / grid.resolution, weight)
+        self.dearest = float(table[table < np.inf][0]) + config.cost_weight - weight
+        self.field = self.field_of(table, extra_costs(config))
+
+    def field_of(self, table: Costs, extras: Costs, centre_blockers: bool = False) -> CostField:
+        """Return a field of `table`'s value at each distance from the obstacles, plus `extras`.
+
+        With `centre_blockers`, a costmap's inscribed cells count as obstacles.
+        """
+        latest = self._latest
+
+        def source(padded: Costs, left: int, bottom: int, right: int, top: int) -> None:
+            obstacles = for_the_centre(latest[0]) if centre_blockers else latest[0]
+            inflate(obstacles, table, extras, padded, left, bottom, right, top)
+
+        return CostField(self.grid.occupancy.shape, 1.0, source, reach_of(table))
+
+    def look_at(self, values: NDArray[np.int8]) -> None:
+        """Take the obstacles from other occupancy. Fields must be told what changed."""
+        self.obstacles = obstacles_of(values, self._config, self.radius - _SAFETY_GAP / 2)
+        self._latest[:] = [self.obstacles]
+
+    def snapshot(self) -> "Space":
+        """Return a space that goes on looking at today's obstacles."""
+        return copy.copy(self)
 
     def clearance(self, a: Point, b: Point) -> float:
         """Return the least distance from the segment a-b to an obstacle, capped at `radius`."""

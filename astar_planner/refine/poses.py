@@ -36,3 +36,9 @@ def placed_poses(
         poses[abs(cell_poses[:, :2] - cell_poses[index, :2]).max(axis=1) < 1e-7, :2] = end[:2]
     poses[0, : len(start)], poses[-1, : len(goal)] = start, goal
     return poses, length
+
+
+def in_cells(grid: GridMap, poses: Floats) -> Floats:
+    """Return (N, 3) poses of the map frame in cell coordinates, with yaws that never jump."""
+    x, y = grid.to_cells(poses[:, 0], poses[:, 1])
+    return np.column_stack([x, y, np.unwrap(poses[:, 2]) - grid.origin[2]])

@@ -31,7 +31,7 @@ _MOVE = np.dtype(
 )
 _STEP = np.dtype([("x", "i4"), ("y", "i4"), ("length", "f8")])
 Spans = NDArray[np.int64]
-"""Rows of (y, first x, last x + 1), in cells from a node's own."""
+"""Rows of (y, first x, last x + 1, whether only the centre goes there), in cells from a node."""
 
 
 class MoveTable(NamedTuple):
@@ -76,19 +76,22 @@ def _move_set(
     moves = lattice_moves(drive, pitch, along_axes)
     reach = max(int(np.abs(move.chain).max()) for move in moves)
     sweeps = _Sweeps(body, reach * pitch)
+    tracks = _Sweeps(Body(np.zeros((1, 2)), 0.0, 0.0, 0.0), reach * pitch)
     forwards, backwards = [], []
     for move in moves:
         cells, (x, y) = sweeps.of(move.source, move.motions), move.chain[-1]
-        forwards.append((move, _spans(cells & ~sweeps.of(move.source))))
+        track = _spans(tracks.of(move.source, move.motions), only_the_centre=True)
+        forwards.append((move, np.vstack([_spans(cells & ~sweeps.of(move.source)), track])))
         from_end = np.roll(cells, (-y * pitch, -x * pitch), axis=(0, 1))
         chain = [(node_x - x, node_y - y) for node_x, node_y in move.chain[::-1]]
         twin = move._replace(source=move.target, target=move.source, chain=chain)
-        backwards.append((twin, _spans(from_end & ~sweeps.of(move.target))))
+        track = track - np.array([y, x, x, 0]) * pitch
+        backwards.append((twin, np.vstack([_spans(from_end & ~sweeps.of(move.target)), track])))
     twins = sorted(range(len(moves)), key=lambda number: moves[number].target)
     return MoveSet(
         forwards=_table(forwards, pitch),
         backwards=_table([backwards[number] for number in twins], pitch),
-        plain=_table([(move, np.empty((0, 3), np.int64)) for move in plain_moves()], pitch),
+        plain=_table([(move, np.empty((0, 4), np.int64)) for move in plain_moves()], pitch),
         motions=[move.motions for move in moves],
         twins=twins,
         standing=[_spans(sweeps.of(heading)) for heading in range(HEADINGS)],
@@ -116,9 +119,10 @@ class _Sweeps:
         return np.rot90(self._known[key], -quarters)
 
 
-def _spans(cells: NDArray[np.bool_]) -> Spans:
+def _spans(cells: NDArray[np.bool_], only_the_centre: bool = False) -> Spans:
     y, x = np.nonzero(np.diff(cells, axis=1, prepend=False, append=False))
-    return np.column_stack([y[::2], x[::2], x[1::2]]) - len(cells) // 2
+    spans = np.column_stack([y[::2], x[::2], x[1::2]]) - len(cells) // 2
+    return np.column_stack([spans, np.full(len(spans), only_the_centre, np.int64)])
 
 
 def _table(swept_moves: Sequence[tuple[Move, Spans]], pitch: int) -> MoveTable:
@@ -139,7 +143,7 @@ def _table(swept_moves: Sequence[tuple[Move, Spans]], pitch: int) -> MoveTable:
 
 def _room(spans: Spans, chain: NDArray[np.int64]) -> float:
     """Return how far the farthest swept square is from the nearest node of the chain."""
-    cells = np.array([(x, y) for y, first, last in spans.tolist() for x in range(first, last)])
+    cells = np.array([(x, y) for y, first, last, _ in spans.tolist() for x in range(first, last)])
     if not len(cells):
         return -1.0
     gaps = np.maximum(np.abs(cells[:, None] - chain) - 0.5, 0)

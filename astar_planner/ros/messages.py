@@ -39,16 +39,19 @@ def pose_message(x: float, y: float, yaw: float = 0.0) -> Pose:
     return pose
 
 
+def cells_of(data: "array.array[int]", width: int, height: int) -> NDArray[np.int8]:
+    """Return a view, [row, column], of a message's cells, or raise `ValueError`."""
+    if len(data) != width * height:
+        raise ValueError(f"it has {len(data)} values for {width} x {height} cells")
+    return np.frombuffer(data, np.int8).reshape(height, width)
+
+
 def grid_from(message: OccupancyGrid) -> GridMap:
     """Return a message's map, or raise `ValueError` saying what is wrong with it."""
     info, q = message.info, message.info.origin.orientation
-    if len(message.data) != info.width * info.height:
-        raise ValueError(
-            f"it has {len(message.data)} values for {info.width} x {info.height} cells"
-        )
+    occupancy = cells_of(message.data, info.width, info.height)
     if math.hypot(q.x, q.y) > _LARGEST_TILT * math.hypot(q.z, q.w):
         raise ValueError(f"its origin is tilted: the quaternion has x = {q.x:g} and y = {q.y:g}")
-    occupancy = np.frombuffer(message.data, np.int8).reshape(info.height, info.width)
     return GridMap(occupancy, info.resolution, (*planar(info.origin), 0.0)[:3])
 
 

@@ -5,9 +5,8 @@ from rclpy.node import Node
 from std_msgs.msg import Header
 from visualization_msgs.msg import MarkerArray
 
-from astar_planner.config import PlannerConfig
 from astar_planner.errors import PlanningError
-from astar_planner.planner import Plan
+from astar_planner.plan import Plan
 from astar_planner.ros.markers import path_markers, refusal_markers
 from astar_planner.ros.qos import LATCHED, RELIABLE
 
@@ -20,7 +19,7 @@ class Reports:
         self._diagnostics = node.create_publisher(DiagnosticArray, "/diagnostics", LATCHED)
         self._markers = node.create_publisher(MarkerArray, "~/markers", RELIABLE)
 
-    def success(self, header: Header, plan: Plan, config: PlannerConfig, seconds: float) -> None:
+    def success(self, header: Header, plan: Plan, seconds: float) -> None:
         """Report a path, with a warning if it does not do quite what was asked."""
         message = f"a path of {plan.length:.2f} m"
         if plan.escaped:
@@ -39,7 +38,7 @@ class Reports:
             header, level, "OK", message, time=seconds, expansions=plan.expanded, **values
         )
         if self._markers.get_subscription_count():
-            self._markers.publish(path_markers(header, plan.poses, config))
+            self._markers.publish(path_markers(header, plan.poses, plan.request.config))
 
     def refusal(self, header: Header, error: PlanningError, seconds: float) -> None:
         """Report why there is no path, and show where."""

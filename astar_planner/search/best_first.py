@@ -10,14 +10,15 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
-from astar_planner.cspace.field import TILE_SHIFT, Costs
+from astar_planner.cspace.field import TILE_SHIFT, Box, Costs
 from astar_planner.kernels import allocating_kernel, inlined, kernel, prefetch
 from astar_planner.robot.moves import NO_MOVE, STEP_LENGTH, STEP_X, STEP_Y
-from astar_planner.search.heuristics import grid_distance, landmark_bound
+from astar_planner.search.heuristics import box_distance, grid_distance, landmark_bound
 from astar_planner.search.queue import BUCKETS, EMPTY, Queue, is_full, pop, push, reset
 from astar_planner.search.successors import is_flat, is_ray, legal_moves, ray_length, useful_moves
 
 FINISHED, PAUSED, NEEDS_ROOM, NEEDS_TILE = range(4)
+NOWHERE = (0, 0, 0, 0)
 SLICE = 20_000
 """Removals from the queue between two looks at the deadline."""
 
@@ -56,6 +57,8 @@ class Graph(NamedTuple):
     diagonal: bool
     cheapest: float
     landmarks: NDArray[np.float32]
+    eased: Box = NOWHERE
+    """A box around every cell that has become cheaper since the landmarks were measured."""
 
 
 class Query(NamedTuple):
@@ -76,7 +79,15 @@ def _position(graph: Graph, cell: int) -> tuple[int, int]:
 @inlined
 def _estimate(graph: Graph, cell: int, goal: int, dx: int, dy: int) -> float:
     distance = graph.cheapest * grid_distance(dx, dy, graph.diagonal)
-    return max(distance, landmark_bound(graph.landmarks, cell, goal))
+    bound = landmark_bound(graph.landmarks, cell, goal)
+    if graph.eased[2]:
+        # Only a route through the box can beat the landmarks' bound, and it must go there first.
+        x, y = _position(graph, goal)
+        to_box = box_distance(x - dx, y - dy, graph.eased, graph.diagonal)
+        bound = min(
+            bound, graph.cheapest * (to_box + box_distance(x, y, graph.eased, graph.diagonal))
+        )
+    return max(distance, bound)
 
 
 @kernel

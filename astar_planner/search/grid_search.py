@@ -12,12 +12,12 @@ from scipy import ndimage
 
 from astar_planner.checks import finite_numbers
 from astar_planner.config import checked
-from astar_planner.cspace.field import TILE_SHIFT, CostField
+from astar_planner.cspace.field import TILE_SHIFT, Box, CostField
 from astar_planner.deadline import NEVER, Deadline
 from astar_planner.errors import ErrorCode, PlanningError
 from astar_planner.grid import Cell, check_size
 from astar_planner.search import best_first
-from astar_planner.search.best_first import Graph, Query
+from astar_planner.search.best_first import NOWHERE, Graph, Query
 from astar_planner.search.landmarks import landmark_tables
 from astar_planner.search.queue import new_queue, with_room
 
@@ -64,6 +64,7 @@ class GridSearch:
         )
         self._regions: NDArray[np.int32] | None = None
         self._lock = threading.Lock()
+        self._version = 0  # work that began before a refresh is thrown away
         # Memory is only really taken where a search writes, and stamps spare it any clearing.
         self._visits = np.zeros(field.padded.size, best_first.VISIT)
         self._stamp = 0
@@ -72,20 +73,53 @@ class GridSearch:
 
     def prepare(self, deadline: Deadline = NEVER) -> None:
         """Spend time now so that later searches are faster. Other threads may search meanwhile."""
-        if not self._graph.landmarks.size:
-            tables = landmark_tables(self._graph, self.label_regions(deadline), deadline)
-            visits = np.zeros(len(tables), best_first.VISIT)
-            visits.view(np.uint8).fill(0)  # so that no search waits for the system to find pages
-            with self._lock:
-                self._graph, self._visits = self._graph._replace(landmarks=tables), visits
+        with self._lock:
+            version = self._version
+        regions = self.label_regions(deadline)
+        if self._graph.landmarks.size and self._graph.eased == NOWHERE:
+            return
+        tables = landmark_tables(self._graph, regions, deadline)
+        visits = np.zeros(len(tables), best_first.VISIT)
+        visits.view(np.uint8).fill(0)  # so that no search waits for the system to find pages
+        with self._lock:
+            if version == self._version:
+                self._graph = self._graph._replace(landmarks=tables, eased=NOWHERE)
+                self._visits = visits
 
     def label_regions(self, deadline: Deadline = NEVER) -> NDArray[np.int32]:
         """Find which cells are connected, after which a cut-off goal is refused with no search."""
-        if self._regions is None:
+        with self._lock:
+            regions, version = self._regions, self._version
+        if regions is None:
             self._field.whole(deadline)
             # Diagonals connect nothing new, since they need the cells beside them.
-            self._regions = ndimage.label(self._field.padded < np.inf)[0].ravel()
-        return self._regions
+            regions = ndimage.label(self._field.padded < np.inf)[0].ravel()
+            with self._lock:
+                self._regions = regions if version == self._version else self._regions
+        return regions
+
+    def refresh(self, changes: list[Box]) -> None:
+        """Have the field redo what its source changed in some boxes, and mend the prepared data.
+
+        Rising costs leave that data valid. Falling ones limit the landmarks' bound and, if they
+        free a cell, void the regions.
+        """
+        field, boxes = self._field, [self._field.affected_by(change) for change in changes]
+        with self._lock:
+            self._version += 1
+            has_data = self._regions is not None or self._graph.landmarks.size
+            before = [(box, field.window(*box).copy()) for box in boxes if has_data]
+            for box in boxes:
+                field.forget(box)
+            for box, old in before:
+                fell = field.window(*box) < old
+                if (old[fell] == np.inf).any():
+                    self._regions = None
+                if fell.any():
+                    eased = self._graph.eased if self._graph.eased != NOWHERE else box
+                    left, bottom = map(min, eased[:2], box[:2])
+                    right, top = map(max, eased[2:], box[2:])
+                    self._graph = self._graph._replace(eased=(left, bottom, right, top))
 
     def find(
         self,
@@ -111,7 +145,7 @@ class GridSearch:
     def connect(self, start: Cell, goal: Cell, weight: float, deadline: Deadline) -> Route | None:
         """Like `find`, for cells known to be free; None if no route joins them."""
         first, last = ((y + 1) * self._graph.stride + x + 1 for x, y in (start, goal))
-        if self._regions is not None and self._regions[first] != self._regions[last]:
+        if (regions := self._regions) is not None and regions[first] != regions[last]:
             return None
         with self._lock:
             # Pruning voids a greedy search's own bound. So an exact search follows, only as far

@@ -5,6 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from astar_planner.cspace.field import Box
 from astar_planner.kernels import inlined
 
 _DIAGONAL_EXTRA = math.sqrt(2) - 1
@@ -17,6 +18,13 @@ def grid_distance(dx: int, dy: int, diagonal: bool) -> float:
     """Return the octile distance, or the Manhattan distance without diagonals, in cells."""
     dx, dy = abs(dx), abs(dy)
     return max(dx, dy) + min(dx, dy) * (_DIAGONAL_EXTRA if diagonal else 1.0)
+
+
+@inlined
+def box_distance(x: int, y: int, box: Box, diagonal: bool) -> float:
+    """Return the `grid_distance` to the nearest cell that is in a box or beside it."""
+    left, bottom, right, top = box
+    return grid_distance(max(left - 1 - x, x - right, 0), max(bottom - 1 - y, y - top, 0), diagonal)
 
 
 @inlined

@@ -2,27 +2,27 @@
 
 import functools
 import math
-import threading
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from astar_planner.config import PlannerConfig
 from astar_planner.cspace.body_check import Surroundings, sweep_is_clear
-from astar_planner.cspace.field import CostField
-from astar_planner.cspace.inflation import distance_table, inflate
+from astar_planner.cspace.field import Box
+from astar_planner.cspace.inflation import distance_table
 from astar_planner.cspace.lattice import Lattice
 from astar_planner.cspace.space import Space
 from astar_planner.deadline import Deadline
-from astar_planner.grid import Floats
+from astar_planner.grid import Floats, Point
 from astar_planner.refine.manoeuvres import Driver, best_way
 from astar_planner.refine.terrain import on_terrain
 from astar_planner.robot.lattice_moves import YAWS
 from astar_planner.robot.motion import Pose, drive_of
 from astar_planner.robot.move_table import move_set
+from astar_planner.search.anytime import best_in_time
 from astar_planner.search.lattice_search import LatticeSearch
-from astar_planner.shaped.links import links_of
+from astar_planner.shaped.links import Links, links_of
 
 MAX_SHAPE_CELLS = 250
 _COARSE_PITCH_METRES = 0.14
@@ -31,13 +31,15 @@ _PERIMETER_STATES = 2000
 _FALLBACK_PERIMETER_STATES = 100_000
 
 
-class Course(NamedTuple):
+@dataclass(frozen=True)
+class Course:
     """Motions from a start pose, with the figures of the search that found them."""
 
     start: Pose
     motions: Floats
     cost: float
-    expanded: int
+    expanded: int = 0
+    bound: float = 1.0
 
 
 class Pilot:
@@ -56,11 +58,9 @@ class Pilot:
         self._space, self._along_axes = space, config.connectivity == 4
         self.pitch = max(1, round(min(_COARSE_PITCH_METRES / resolution, body.outer / 2.5)))
         distances = distance_table(body.outer + 2 * self.pitch + 2).astype(np.float32)
-        source = functools.partial(inflate, space.obstacles, distances, 0.0)
-        self._room = CostField(space.grid.occupancy.shape, 0.0, source)
+        self._room = space.field_of(distances, distances[:0], centre_blockers=True)
         self._world = Surroundings(body, space.obstacles, self._room.padded)
         self._searches: dict[int, LatticeSearch] = {}
-        self._lock = threading.Lock()
         self.search_at(self.pitch)
 
     def search_at(self, pitch: int) -> LatticeSearch:
@@ -72,6 +72,14 @@ class Pilot:
                 _PERIMETER_STATES if pitch == self.pitch else _FALLBACK_PERIMETER_STATES,
             )
         return self._searches[pitch]
+
+    def refresh(self, changes: list[Box]) -> None:
+        """Follow the space to its new obstacles, which differ only within `changes`."""
+        self._world = self._world._replace(obstacles=self._space.obstacles)
+        for change in changes:
+            self._room.forget(self._room.affected_by(change))
+        for search in self._searches.values():
+            search.lattice.refresh(self._space.obstacles, changes)
 
     def prepare(self, deadline: Deadline) -> None:
         """Work out now what plans would otherwise work out as they go."""
@@ -91,30 +99,20 @@ class Pilot:
         self, starts: list[Pose], goals: list[Pose], config: PlannerConfig, deadline: Deadline
     ) -> Course | None:
         """Return the cheapest course from any of `starts` to any of `goals`, or None."""
-        space, driver, near = self._space, self.driver(config), starts[0][:2]
-        direct, expanded = self._hop(driver, starts, goals), 0
-        with self._lock:
-            for pitch in dict.fromkeys((self.pitch, 1)):
-                search = self.search_at(pitch)
-                out, into = (
-                    links_of(
-                        space, driver, search.lattice, poses, poses is starts, self._along_axes
-                    )
-                    for poses in (starts, goals)
+        driver, wasted = self.driver(config), 0
+        direct = self._hop(driver, starts, goals)
+        for pitch in dict.fromkeys((self.pitch, 1)):
+            search = self.search_at(pitch)
+            out, into = (
+                links_of(
+                    self._space, driver, search.lattice, poses, poses is starts, self._along_axes
                 )
-                limit = direct.cost if direct else math.inf
-                route = search.find(
-                    out.seeds, into.seeds, near, config.heuristic_weight, limit, deadline
-                )
-                expanded += search.expanded
-                if route:
-                    motions = np.concatenate(
-                        [out.motions[route.start], route.motions, into.motions[route.goal]]
-                    )
-                    x, y, yaw = out.poses[route.start].tolist()
-                    return Course((x, y, yaw), motions, route.cost, expanded)
-                if direct:
-                    return direct._replace(expanded=expanded)
+                for poses in (starts, goals)
+            )
+            attempt = functools.partial(_across, search, (out, into), starts[0][:2], direct)
+            if course := best_in_time(attempt, config.heuristic_weight, deadline):
+                return replace(course, expanded=course.expanded + wasted)
+            wasted += search.expanded
         return None
 
     def _hop(self, driver: Driver, starts: list[Pose], goals: list[Pose]) -> Course | None:
@@ -125,10 +123,29 @@ class Pilot:
         ways = on_terrain(
             self._space,
             lambda terrain: [
-                Course(a, *best_way(driver, terrain, (a, b), (0, 0), math.inf, False), 0)
+                Course(a, *best_way(driver, terrain, (a, b), (0, 0), math.inf, False))
                 for a in starts
                 for b in goals
             ],
         )
         best = min(ways, key=lambda way: way.cost)
         return best if best.cost < math.inf else None
+
+
+def _across(
+    search: LatticeSearch,
+    links: tuple[Links, Links],
+    near: Point,
+    direct: Course | None,
+    weight: float,
+    deadline: Deadline,
+) -> Course | None:
+    """Return the course by way of the lattice, or the `direct` one if that is no dearer."""
+    (out, into), bound = links, max(1.0, weight)
+    limit = direct.cost if direct else math.inf
+    route = search.find(out.seeds, into.seeds, near, weight, limit, deadline)
+    if route is None:
+        return direct and replace(direct, expanded=search.expanded, bound=bound)
+    motions = np.concatenate([out.motions[route.start], route.motions, into.motions[route.goal]])
+    x, y, yaw = out.poses[route.start].tolist()
+    return Course((x, y, yaw), motions, route.cost, search.expanded, bound)

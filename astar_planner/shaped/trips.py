@@ -14,6 +14,7 @@ from astar_planner.cspace.space import Space
 from astar_planner.deadline import Deadline
 from astar_planner.errors import ErrorCode, PlanningError
 from astar_planner.grid import Floats, Point
+from astar_planner.plan import End
 from astar_planner.refine.manoeuvres import Driver, shorten
 from astar_planner.refine.path import check_pose_count
 from astar_planner.refine.terrain import Terrain, on_terrain
@@ -22,9 +23,6 @@ from astar_planner.routing import Journey, Trip, route_for
 from astar_planner.search.grid_search import GridSearch
 from astar_planner.shaped.overlap import escape
 from astar_planner.shaped.pilot import Course, Pilot
-
-End = tuple[float, ...]
-"""(x, y, yaw), or (x, y) if the yaw is free."""
 
 
 class ShapedTrips(NamedTuple):
@@ -56,7 +54,7 @@ class ShapedTrips(NamedTuple):
             poses,
             course.cost,
             course.expanded,
-            max(1.0, self.config.heuristic_weight),
+            course.bound,
             reached,
             way_out is not None,
         )
@@ -108,7 +106,9 @@ class ShapedTrips(NamedTuple):
 
         check_pose_count(self.space, self.config, abs(course.motions[:, 0]).sum())
         smooth = self.config.smooth and self.config.connectivity == 8
-        start, motions = on_terrain(self.space, shortened) if smooth else course[:2]
+        start, motions = (
+            on_terrain(self.space, shortened) if smooth else (course.start, course.motions)
+        )
         # Even steps cut across the joints between motions, so they need a check of their own.
         poses = sample(start, motions, driver.spacing, True)
         return (

@@ -1,0 +1,41 @@
+"""What the planner is asked, and what it answers."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from astar_planner.config import PlannerConfig
+from astar_planner.grid import Floats
+
+End = tuple[float, ...]
+"""(x, y, yaw), or (x, y) if the yaw is free."""
+
+
+class Request(NamedTuple):
+    """A trip in the map frame, with its tolerance in metres and the settings that apply."""
+
+    start: End
+    goal: End
+    tolerance: float
+    config: PlannerConfig
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """A path along which the whole robot is clear."""
+
+    poses: Floats
+    """(N, 3): x, y and yaw in the map frame, in metres and radians."""
+    length: float
+    """Metres along the poses."""
+    cost: float
+    """The cost of the searched route, where a straight step onto open floor costs 1."""
+    expanded: int
+    """How many cells or lattice states the search expanded."""
+    bound: float
+    """`cost` is at most this times the optimum."""
+    goal_offset: float
+    """Metres by which the goal was moved."""
+    escaped: bool
+    """Whether the robot overlaps an obstacle at the start, and first moves away from it."""
+    request: Request
+    """What was asked for."""

@@ -1,0 +1,135 @@
+"""Whole maps, patches and keepout masks, put together into one planner."""
+
+import time
+from collections import deque
+from collections.abc import Callable
+from typing import Any
+
+from nav_msgs.msg import OccupancyGrid
+from rclpy.node import Node
+from rclpy.qos import QoSProfile
+from std_msgs.msg import Header
+
+from astar_planner.config import PlannerConfig
+from astar_planner.grid import GridMap
+from astar_planner.planner import Planner
+from astar_planner.ros.map_subscription import MapSubscription
+from astar_planner.ros.messages import cells_of, frame_of, grid_from
+
+_DEFAULT_FRAME = "map"
+_PATCH_QUEUE = 1000
+# A large map takes longer to arrive than a patch that was sent after it.
+_OVERTAKING_SECONDS = 5.0
+
+
+class MapFeed:
+    """Keeps `planner` up to date, and calls `on_change` after each change to what it plans on.
+
+    Attributes:
+        planner: None until the first good map.
+        frame: The map's frame.
+    """
+
+    def __init__(
+        self, node: Node, config: Callable[[], PlannerConfig], on_change: Callable[[], None]
+    ) -> None:
+        self.planner: Planner | None = None
+        self.frame = _DEFAULT_FRAME
+        self._log, self._config, self._on_change = node.get_logger(), config, on_change
+        self._whole: GridMap | None = None
+        self._stamp = 0
+        self._mask: tuple[GridMap, str] | None = None
+        self._recent_patches: deque[tuple[float, Any]] = deque(maxlen=_PATCH_QUEUE)
+        self._maps = MapSubscription(node, "map", self._on_map)
+        self._masks = MapSubscription(node, "keepout", self._on_mask)
+        self.topic = self._maps.topic
+        try:
+            from map_msgs.msg import OccupancyGridUpdate
+        except ImportError:
+            self._log.info("map_msgs is not installed, so patches on map_updates are off")
+        else:
+            patches = QoSProfile(depth=_PATCH_QUEUE)
+            node.create_subscription(OccupancyGridUpdate, "map_updates", self._on_patch, patches)
+
+    def _on_map(self, message: OccupancyGrid) -> None:
+        frame, stamp = frame_of(message.header) or _DEFAULT_FRAME, _nanoseconds(message.header)
+        first, new_frame = self.planner is None, frame != self.frame
+        try:
+            grid = grid_from(message)
+            if (
+                self._whole
+                and (stamp, new_frame) == (self._stamp, False)
+                and grid.same_as(self._whole)
+            ):
+                return
+            if self.planner is None:
+                self.planner = Planner(grid, self._config())
+            changed = first or self.planner.update(grid) or new_frame
+        except ValueError as error:
+            kept = "" if first else "; keeping the last good one"
+            self._log.error(f"Refused a map on {self.topic}: {error}{kept}")
+            return
+        if stamp < self._stamp:
+            self._recent_patches.clear()  # the clock went back, so their stamps say nothing
+        self._whole, self._stamp, self.frame = grid, stamp, frame
+        if first or new_frame:
+            self._log.info(f"Planning on {grid} in {frame!r}")
+            self._apply_mask()
+        for arrival, patch in self._recent_patches:
+            is_later = _nanoseconds(patch.header) > stamp > 0 or (
+                first and not self._is_stale(patch)
+            )
+            if is_later and time.monotonic() - arrival < _OVERTAKING_SECONDS:
+                changed |= self._apply_patch(patch)
+        if changed:
+            self._on_change()
+
+    def _on_patch(self, patch: Any) -> None:
+        now, recent = time.monotonic(), self._recent_patches
+        recent.append((now, patch))
+        while now - recent[0][0] > _OVERTAKING_SECONDS:
+            recent.popleft()
+        if not self._is_stale(patch) and self._apply_patch(patch):
+            self._on_change()
+
+    def _is_stale(self, patch: Any) -> bool:
+        """Whether a patch was made before the whole map, which therefore includes it."""
+        return 0 < _nanoseconds(patch.header) < self._stamp
+
+    def _apply_patch(self, patch: Any) -> bool:
+        if self.planner is None:
+            return False
+        try:
+            if frame_of(patch.header) not in ("", self.frame):
+                raise ValueError(f"its frame is {patch.header.frame_id!r}, not {self.frame!r}")
+            cells = cells_of(patch.data, patch.width, patch.height)
+            return bool(cells.size) and self.planner.patch(patch.x, patch.y, cells)
+        except ValueError as error:
+            self._log.error(f"Refused a patch: {error}")
+            return False
+
+    def _on_mask(self, message: OccupancyGrid) -> None:
+        try:
+            mask, frame = grid_from(message), frame_of(message.header) or _DEFAULT_FRAME
+            if self.planner and frame != self.frame:
+                raise ValueError(f"its frame is {frame!r}, not {self.frame!r}")
+        except ValueError as error:
+            self._log.error(f"Refused a mask on {self._masks.topic}: {error}")
+            return
+        if not (self._mask and frame == self._mask[1] and mask.same_as(self._mask[0])):
+            self._mask = mask, frame
+            self._apply_mask()
+            self._on_change()
+
+    def _apply_mask(self) -> None:
+        if self.planner and self._mask:
+            mask, frame = self._mask
+            self.planner.set_keepout(mask if frame == self.frame else None)
+            if frame != self.frame:
+                self._log.error(
+                    f"The keepout mask is off: its frame is {frame!r}, not {self.frame!r}"
+                )
+
+
+def _nanoseconds(header: Header) -> int:
+    return int(header.stamp.sec * 1_000_000_000 + header.stamp.nanosec)

@@ -1,0 +1,150 @@
+"""The node in a changing world."""
+
+import array
+
+import numpy as np
+import pytest
+from geometry_msgs.msg import PoseStamped
+from nav_msgs.msg import OccupancyGrid, Odometry, Path
+from node_session import DIVIDED, GOAL, START, message_of
+from oracles import assert_clear, obstacle_shape
+from scenes import room
+
+from astar_planner import GridMap
+from astar_planner.ros.messages import poses_from
+from astar_planner.ros.qos import LATCHED
+from astar_planner.ros.sandbox import stamped
+
+CLOSED = room(6, 4, (3, 0, 3.2, 4))
+
+
+class Robot:
+    """Publishes odom, sets a goal and watches `plan`."""
+
+    def __init__(self, ros, goal=GOAL):
+        self.ros, self.pose, self.paths = ros, START, ros.client.listen(Path, "plan")
+        odom, goals = ros.publisher(Odometry, "odom"), ros.publisher(PoseStamped, "goal_pose")
+
+        def report():
+            message = Odometry(header=stamped(START).header)
+            message.pose.pose = stamped(self.pose).pose
+            odom.publish(message)
+
+        ros.node.create_timer(0.02, report)
+        ros.repeat(lambda: goals.publish(stamped(goal)), lambda: self.paths)
+
+    def path(self, is_wanted):
+        self.ros.wait(lambda: is_wanted(poses_from(self.paths[-1])))
+        return poses_from(self.paths[-1])
+
+
+@pytest.fixture
+def send_patch(bare):
+    update = pytest.importorskip(
+        "map_msgs.msg", reason="map_msgs is not generated"
+    ).OccupancyGridUpdate
+    publisher = bare.publisher(update, "map_updates", 1000)
+
+    def send(x, y, cells, second=0):
+        message = update(x=x, y=y, width=cells.shape[1], height=cells.shape[0])
+        message.header.stamp.sec, message.data = second, array.array("b", cells.ravel().tolist())
+        publisher.publish(message)
+
+    # A patch that cannot fit shows in the log that the node hears this publisher.
+    def connect():
+        bare.repeat(
+            lambda: send(-1, 0, np.zeros((1, 1), int)), lambda: "does not fit" in bare.log()
+        )
+
+    send.connect = connect
+    return send
+
+
+def test_a_growing_map_brings_a_goal_into_reach(ros):
+    robot = Robot(ros, goal=(8, 1, 0))
+    ros.wait(lambda: ros.reports and "GOAL_OUTSIDE_MAP" in ros.reports[-1].status[0].message)
+    grown = GridMap(np.pad(DIVIDED.occupancy, ((20, 0), (20, 80))), 0.05, (-1, -1, 0))
+    ros.client.publish_map(grown)
+    poses = robot.path(len)
+    assert poses[[0, -1]] == pytest.approx(np.array([START, (8, 1, 0)]))
+    assert_clear(obstacle_shape(grown), poses, 0.22)
+
+
+def test_patches_reroute_close_and_reopen_the_way(ros, send_patch):
+    send_patch.connect()
+    robot = Robot(ros)
+    assert robot.path(len)[:, 1].max() > 2.7
+    send_patch(60, 50, np.full((30, 4), 100))
+    robot.path(lambda poses: not len(poses))
+    send_patch(60, 5, np.zeros((30, 4), int))
+    assert_clear(
+        obstacle_shape(room(6, 4, (3, 0, 3.2, 0.25), (3, 1.75, 3.2, 4))), robot.path(len), 0.22
+    )
+
+
+def test_a_keepout_zone_moves_the_path_and_outlasts_a_new_map(ros):
+    robot = Robot(ros)
+    assert robot.path(len)[:, 1].max() < 3.3
+    mask = GridMap([[100]], 0.7, (2.8, 2.5, 0))
+    masks = ros.publisher(OccupancyGrid, "keepout", LATCHED)
+    masks.publish(message_of(mask, "elsewhere"))
+    ros.wait(lambda: "Refused a mask" in ros.log())
+    masks.publish(message_of(mask))
+    assert_clear(
+        obstacle_shape(room(6, 4, (2.8, 2.5, 3.5, 3.2))),
+        robot.path(lambda p: p[:, 1].max() > 3.4),
+        0.22,
+    )
+    ros.client.publish_map(room(7, 4, (3, 0, 3.2, 2.5), (3, 3.2, 3.2, 4)))
+    robot.path(lambda poses: not len(poses))
+
+
+def test_straying_replans_a_service_call_leaves_the_goal_alone_and_arrival_ends_it(ros):
+    robot = Robot(ros)
+    robot.path(len)
+    ros.ask((1, 3), (2, 3))
+    robot.pose = (0.5, 3.5, 0.0)
+    assert robot.path(lambda poses: poses[0, 1] > 3.4)[-1] == pytest.approx(GOAL)
+    robot.pose = GOAL
+    ros.wait(lambda: "Arrived" in ros.log())
+    robot.pose = START
+    ros.ask((1, 3), (5, 3))
+    ros.client.publish_map(CLOSED)
+    robot.path(lambda poses: not len(poses))
+    assert "blocks the last path" in ros.log()
+    assert "NO_VALID_PATH" not in ros.log()
+
+
+def test_no_patch_is_lost_to_a_burst_a_duplicate_or_a_slow_map(bare, send_patch):
+    costmaps = bare.client.listen(OccupancyGrid, "astar_planner/costmap")
+    maps = bare.publisher(OccupancyGrid, "map", LATCHED, 3)
+
+    def send_map(second, marked):
+        message = message_of(room(40, 40, (0, marked, 0.05, marked + 0.05)))
+        message.header.stamp.sec = second
+        maps.publish(message)
+
+    def shows(marked, patched):
+        expected = [*range(patched.start, patched.stop), marked * 20 * 800]
+        bare.wait(
+            lambda: (
+                costmaps and np.flatnonzero(np.array(costmaps[-1].data) == 100).tolist() == expected
+            )
+        )
+
+    send_map(1, 1)
+    send_patch.connect()
+    for second in range(2, 12):
+        send_map(second, second)
+    for x in range(100):
+        send_patch(x, 0, np.full((1, 1), 100), 12)
+    shows(11, range(100))
+    send_map(11, 11)
+    send_patch(100, 0, np.full((1, 1), 100))
+    shows(11, range(101))
+    send_patch(200, 0, np.full((1, 1), 100), 21)
+    send_patch(101, 0, np.full((1, 1), 100), 19)
+    send_map(20, 20)
+    shows(20, range(200, 201))
+    send_map(3, 3)
+    shows(3, range(0))
