@@ -70,7 +70,7 @@ class Planner:
             return bool(changes)
 
     def patch(self, x: int, y: int, occupancy: ArrayLike) -> bool:
-        """Overwrite cells, [row, column], from column `x` and row `y`. Return whether any changed."""
+        """Overwrite the cells from column `x` and row `y` on. Return whether any changed."""
         if not all(isinstance(index, (int, np.integer)) for index in (x, y)):
             raise ValueError(f"a patch's x and y must be whole numbers of cells, not {x!r}, {y!r}")
         cells = GridMap(occupancy, 1.0).occupancy

@@ -45,8 +45,10 @@ def kept_or_fresh(world: World, old: Plan, fresh: Plan) -> Plan:
             to_poses = placed_poses if world.pilot else poses_along
             poses, length = to_poses(grid, kept, fresh.request.start, goal)
             ratio, offset = max(ratio, 1.0), math.dist(goal[:2], fresh.request.goal[:2])
-            figures = {"cost": fresh.cost * ratio, "bound": fresh.bound * ratio}
-            return replace(fresh, poses=poses, length=length, goal_offset=offset, **figures)
+            cost, bound = fresh.cost * ratio, fresh.bound * ratio
+            return replace(
+                fresh, poses=poses, length=length, goal_offset=offset, cost=cost, bound=bound
+            )
     return fresh
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import cv2
 
 from astar_planner.planner import warm_up
+from benchmarks.changes import change_tables
 from benchmarks.chart import save_chart
 from benchmarks.maps import MAPS
 from benchmarks.planning import planning_tables
@@ -14,7 +15,7 @@ from benchmarks.search import Results, search_tables
 from benchmarks.service import service_tables
 from benchmarks.shapes import shape_tables
 
-_PARTS = ("search", "planning", "shapes", "service")
+_PARTS = ("search", "planning", "shapes", "changes", "service")
 _DOCS = Path(__file__).parents[1] / "docs"
 _HEADING = "## Results\n"
 
@@ -33,6 +34,7 @@ def main() -> None:
     tables = search_tables(options.maps, results) if "search" in options.parts else []
     tables += planning_tables(options.maps) if "planning" in options.parts else []
     tables += shape_tables(options.maps) if "shapes" in options.parts else []
+    tables += change_tables(options.maps) if "changes" in options.parts else []
     tables += service_tables(options.maps) if "service" in options.parts else []
     if options.write:
         page = _DOCS / "benchmarks.md"

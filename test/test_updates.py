@@ -145,7 +145,7 @@ def test_jitter_never_changes_the_side_and_closing_it_does(robot):
     plan = planner.plan((2, 4, 0), (9, 4, 0))
     first, fresh_sides, obstacles = side(plan), set(), obstacle_shape(planner.grid)
     for _ in range(100):
-        start = (*((2, 4) + rng.uniform(-0.08, 0.08, 2)), 0)
+        start = (*rng.uniform((1.92, 3.92), (2.08, 4.08)), 0)
         plan, fresh = planner.replan(plan, start), planner.plan(start, (9, 4, 0))
         fresh_sides.add(side(fresh))
         assert (side(plan), tuple(plan.poses[0]), tuple(plan.poses[-1])) == (

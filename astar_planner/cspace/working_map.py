@@ -76,7 +76,7 @@ class WorkingMap:
 
 def _boxes_around(changed: NDArray[np.bool_], left: int, bottom: int) -> list[Box]:
     """Cover the changed cells with boxes of up to a tile's height, split at wide gaps."""
-    boxes, rows = [], changed.any(axis=1)
+    boxes, rows = [], np.logical_or.reduce(changed, axis=1)
     for first in np.unique(np.flatnonzero(rows) // TILE * TILE).tolist():
         ys = bottom + first + np.flatnonzero(rows[first : first + TILE])
         columns = left + np.flatnonzero(changed[first : first + TILE].any(axis=0))

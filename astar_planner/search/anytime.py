@@ -10,7 +10,7 @@ from astar_planner.errors import ErrorCode, PlanningError
 _Result = TypeVar("_Result", bound=Any)
 
 _FIRST_SHARE = 0.4
-_WEIGHTS = (5.0, 2.5, 1.5, 1.2, 1.05)
+_WEIGHTS = (2.5, 1.5, 1.2, 1.05)
 _EXHAUSTED = (ErrorCode.TIMEOUT, ErrorCode.MEMORY_LIMIT)
 
 

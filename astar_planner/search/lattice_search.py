@@ -98,6 +98,7 @@ class LatticeSearch:
 
     def __init__(self, lattice: Lattice, perimeter_states: int) -> None:
         self._perimeter_states = perimeter_states
+        self._guided_to: Floats | None = None
         self.lattice, self.expanded, moves = lattice, 0, lattice.moves
         self._perimeter, self._guide, self._main = (
             _Search(lattice, table) for table in (moves.backwards, moves.plain, moves.forwards)
@@ -115,22 +116,26 @@ class LatticeSearch:
         """Return the cheapest route, within `weight`, if there is one that costs under `limit`.
 
         `starts` and `goals` are rows of (node, state, cost), at each of which the body is clear.
-        The starts are `near` a point in cell coordinates.
+        The starts are `near` a point in cell coordinates. Passing the very same `goals` again, for
+        the same trip and map, carries on with the perimeter and guide of the last call.
         """
         perimeter, guide, main = self._perimeter, self._guide, self._main
 
         def role(kind: int) -> Role:
             return Role(kind, weight if kind == MAIN else 1.0, near, perimeter.tree, guide.tree)
 
-        perimeter.begin(role(PERIMETER), goals, limit)
-        while perimeter.state["expanded"] < self._perimeter_states:
-            if perimeter.run(role(PERIMETER), deadline) == FINISHED:
-                break
-        rim = perimeter.frontier()
-        guide.begin(role(GUIDE), rim, 0.0)
+        if goals is not self._guided_to:
+            self._guided_to = None
+            perimeter.begin(role(PERIMETER), goals, limit)
+            while perimeter.state["expanded"] < self._perimeter_states:
+                if perimeter.run(role(PERIMETER), deadline) == FINISHED:
+                    break
+            guide.begin(role(GUIDE), perimeter.frontier(), 0.0)
+            self._guided_to = goals
         main.begin(role(MAIN), starts, limit)
+        main.state["horizon"] = queue.front(guide.queue)
         # With no rim the goal is shut in, and only a start inside the perimeter can reach it.
-        while len(rim) and (status := main.run(role(MAIN), deadline)) != FINISHED:
+        while guide.tree.used[0] > 1 and (status := main.run(role(MAIN), deadline)) != FINISHED:
             if status == NEEDS_GUIDE:
                 horizon = queue.front(guide.queue)
                 guide.state["limit"] = horizon + max(4 * self.lattice.pitch, 0.01 * horizon)

@@ -126,7 +126,7 @@ def advance(
         source = item & ((1 << tree.shift) - 1)
         for number in range(table.first[source], table.first[source + 1]):
             move = table.moves[np.uint64(number)]
-            end, price, room = _follow(nodes, table, move, node)
+            end, price, room = follow(nodes, table, move, node)
             cost = visit["cost"] + price
             if cost < tree.visits[np.uint64(item_of(tree, end, move["target"]))][
                 "cost"
@@ -139,7 +139,7 @@ def advance(
 
 
 @inlined
-def _follow(nodes: Nodes, table: MoveTable, move: Any, node: int) -> tuple[int, float, float]:
+def follow(nodes: Nodes, table: MoveTable, move: Any, node: int) -> tuple[int, float, float]:
     """Return a move's last node, its cost, and the least clearance along its chain."""
     here = nodes.values[np.uint64(node)]
     end, before, room, total = node, np.float64(here["cost"]), here["room"], 0.0

@@ -47,9 +47,8 @@ def generate(package):
                 ["cmake", *step], env=environment, capture_output=True, text=True
             )
             if result.returncode:
-                sys.exit(
-                    f"Could not generate {package.name}:\n{result.stdout[-1000:]}{result.stderr[-3000:]}"
-                )
+                output = result.stdout[-1000:] + result.stderr[-3000:]
+                sys.exit(f"Could not generate {package.name}:\n{output}")
 
 
 if __name__ == "__main__":
