@@ -12,7 +12,7 @@ demo: $(VENV)/with-ros
 	$(BIN)/astar_planner demo
 
 test: $(VENV)/with-test
-	@$(MAKE) --no-print-directory interfaces || echo "The tests that need map_msgs will be skipped."
+	@$(MAKE) --no-print-directory interfaces || echo "The tests that need them will be skipped."
 	$(BIN)/python -m pytest
 
 lint: $(VENV)/with-lint
@@ -24,7 +24,7 @@ lint: $(VENV)/with-lint
 benchmark: $(VENV)/with-benchmark
 	$(BIN)/python -m benchmarks $(ARGS)
 
-# map_msgs has no wheel, so the tests generate it. That needs a C++ compiler and Python's headers.
+# map_msgs and nav2_msgs have no wheels. Generating them needs a C++ compiler and Python's headers.
 interfaces: $(VENV)/interfaces.built
 
 $(VENV)/interfaces.built: $(shell find test/interfaces -type f -not -name '*.pyc') $(VENV)/with-interfaces

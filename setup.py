@@ -50,7 +50,8 @@ setup(
     entry_points={
         "console_scripts": [
             f"astar_planner = {NAME}.cli.main:main",
-            f"planner_node = {NAME}.ros.main:main",
+            f"planner_node = {NAME}.ros.main:planner_node",
+            f"simulator_node = {NAME}.ros.main:simulator_node",
         ]
     },
     zip_safe=False,

@@ -20,14 +20,19 @@ class Setting(NamedTuple):
     step: int = 0
     """For a whole number, the distance between its valid values."""
     choices: tuple[str, ...] = ()
-    """For a word, its valid values. The one text setting without them is the footprint."""
+    """For a word, its valid values."""
+    is_footprint: bool = False
+    is_fixed: bool = False
+    """Whether a node reads it only when it starts."""
 
     def check(self, name: str, value: Any) -> Any:
         """Return `value` in the setting's type, or raise `ValueError` that calls it `name`."""
         if self.choices:
             valid = isinstance(value, str) and value in self.choices
-        elif isinstance(self.default, str):
+        elif self.is_footprint:
             return footprint_text(value)
+        elif isinstance(self.default, str):
+            valid = isinstance(value, str)
         elif isinstance(self.default, bool):
             valid = isinstance(value, (bool, np.bool_))
         else:
@@ -41,7 +46,7 @@ class Setting(NamedTuple):
     def valid_values(self) -> str:
         """The values that it takes, in words."""
         if isinstance(self.default, str):
-            return ", ".join(self.choices) or FOOTPRINT_FORM
+            return FOOTPRINT_FORM if self.is_footprint else ", ".join(self.choices) or "text"
         if isinstance(self.default, bool):
             return "true or false"
         if self.step == self.most - self.least:
@@ -65,7 +70,9 @@ class PlannerConfig:
     )
     robot_radius: float = _setting(0.22, "Radius of the robot in metres, if footprint is empty")
     footprint: str | Sequence[Sequence[float]] = _setting(
-        "", "The robot's outline in metres, with x forwards from the point that it turns about"
+        "",
+        "The robot's outline in metres, with x forwards from the point that it turns about",
+        is_footprint=True,
     )
     footprint_padding: float = _setting(0.0, "Safety margin around the robot, in metres")
     motion_model: str = _setting(

@@ -32,14 +32,19 @@ def footprint_text(value: Any) -> str:
 
 def footprint_points(value: Any) -> list[tuple[float, ...]]:
     """Return a footprint's (x, y) corners without repeats. An empty one has none."""
-    too_large = ValueError(f"footprint must have at most {MAX_VERTICES} corners")
+    points = parse_points("footprint", value)
+    return [point for i, point in enumerate(points) if point != points[i - 1]] or points[:1]
+
+
+def parse_points(name: str, value: Any) -> list[tuple[float, ...]]:
+    """Return the (x, y) points of a list or of its text. Errors call it `name`."""
+    too_large = ValueError(f"{name} must have at most {MAX_VERTICES} points")
     if isinstance(value, str) and len(value) > _LONGEST_TEXT:
         raise too_large
     try:
-        corners = list(ast.literal_eval(value.strip() or "[]") if isinstance(value, str) else value)
+        points = list(ast.literal_eval(value.strip() or "[]") if isinstance(value, str) else value)
     except (ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
-        raise ValueError(f"footprint must be {FOOTPRINT_FORM}, not {reprlib.repr(value)}") from None
-    if len(corners) > MAX_VERTICES:
+        raise ValueError(f"{name} must be {FOOTPRINT_FORM}, not {reprlib.repr(value)}") from None
+    if len(points) > MAX_VERTICES:
         raise too_large
-    points = [finite_numbers("each corner of footprint", c, (2,), "[x, y]") for c in corners]
-    return [point for i, point in enumerate(points) if point != points[i - 1]] or points[:1]
+    return [finite_numbers(f"each point of {name}", point, (2,), "[x, y]") for point in points]

@@ -99,6 +99,12 @@ class Planner:
             space.field.whole()
             return to_costmap(space.obstacles, space.field.padded, self._config.cost_weight)
 
+    def explored(self) -> NDArray[np.bool_]:
+        """Return, [row, column], the cells that the last search stopped on."""
+        with self._lock:
+            world = self._world
+            return world.pilot.explored() if world.pilot else world.search.explored()
+
     def prepare(self, *, cancelled: Cancelled = None) -> None:
         """Spend time now so that later plans are faster. Other threads may plan meanwhile.
 

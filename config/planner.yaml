@@ -1,4 +1,4 @@
-# Every parameter at its default. Each can also be changed while the node runs.
+# Every parameter at its default. They can also be changed while the node runs.
 /**/astar_planner:  # in any namespace
   ros__parameters:
     # The robot, in metres: a circle or, if given, a polygon such as "[[0.3, 0.2], [-0.3, 0.2], ...]".
@@ -35,5 +35,8 @@
     smooth: true
     path_spacing: 0.05
 
-    # Seconds after which a pose from odom is too old to start from.
+    # The robot's frame in TF, and the seconds after which its pose is too old to start from.
+    robot_base_frame: base_link
     transform_tolerance: 0.5
+    # Serve Nav2's two planning actions. Unlike the rest, this is read only at start-up.
+    serve_actions: false

@@ -6,17 +6,10 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from astar_planner import GridMap, Planner, PlannerConfig
-from astar_planner.cli.picture import draw_footprints, draw_map, draw_path, save_picture
+from astar_planner.cli.picture import draw_footprints, draw_map, draw_path
 from astar_planner.maps.office import office
 
 IMAGES = Path(__file__).with_name("images")
-
-
-def draw_demo() -> None:
-    """Draw the demo's trip."""
-    planner = Planner(office())
-    plan = planner.plan((1.2, 1.2), (14.6, 8.8))
-    save_picture(IMAGES / "demo.png", planner, plan.poses, f"A path of {plan.length:.2f} m")
 
 
 def draw_smoothing() -> None:
@@ -56,6 +49,5 @@ def draw_models() -> None:
 
 
 if __name__ == "__main__":
-    draw_demo()
     draw_smoothing()
     draw_models()

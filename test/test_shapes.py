@@ -249,8 +249,8 @@ def test_limits_of_time_and_memory_leave_the_planner_usable(monkeypatch):
         ("[[1, 0]]", "degenerate"),
         ("[[1, 1], [2, 1], [1, 2]]", "does not contain its own origin"),
         ("[[1, 1], [-1, 1], [0, -1]", "must be"),
-        ("[[1, 1], [-1, 1], [0]]", "each corner"),
-        ([(1, 1), (-1, math.nan), (0, -1)], "each corner"),
+        ("[[1, 1], [-1, 1], [0]]", "each point"),
+        ([(1, 1), (-1, math.nan), (0, -1)], "each point"),
         ([(math.cos(a), math.sin(a)) for a in np.linspace(0, 6, 300)], "at most 256"),
         (7, "must be"),
     ],
@@ -273,7 +273,7 @@ def test_footprints_as_people_write_them():
 def test_settings_that_cannot_work_are_refused():
     with pytest.raises(ValueError, match="connectivity must be 8"):
         robot("ackermann", connectivity=4)
-    with pytest.raises(ValueError, match=r"minimum_turning_radius .* 250 cells"):
+    with pytest.raises(ValueError, match=r"minimum_turning_radius.* 250 cells"):
         Planner(GridMap([[0]], 0.05), robot("ackermann", minimum_turning_radius=60))
 
 

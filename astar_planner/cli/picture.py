@@ -1,11 +1,8 @@
 """Pictures of maps and paths."""
 
-from pathlib import Path
-
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
-from matplotlib.figure import Figure
 from matplotlib.transforms import Affine2D
 
 from astar_planner.config import PlannerConfig
@@ -49,14 +46,3 @@ def draw_footprints(axes: Axes, poses: Floats, config: PlannerConfig) -> None:
     shown = list(outlines(config, poses[spread_out(poses, config)]))
     axes.add_collection(PolyCollection(shown, facecolor="none", edgecolor=_PATH, linewidth=0.7))
     axes.plot(*poses[cusps(poses), :2].T, "o", color="#c4160b", fillstyle="none", markersize=9)
-
-
-def save_picture(file: Path, planner: Planner, poses: Floats, title: str) -> None:
-    """Save a picture of a path on its map."""
-    figure = Figure(figsize=(9, 6), constrained_layout=True)
-    axes = figure.subplots()
-    draw_map(axes, planner)
-    draw_path(axes, poses)
-    axes.set_title(title, loc="left")
-    axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncol=2, frameon=False, borderaxespad=0)
-    figure.savefig(file, dpi=100, bbox_inches="tight")

@@ -11,9 +11,9 @@ from astar_planner.cspace.field import CostField, Costs
 from astar_planner.cspace.inflation import cost_table, extra_costs, inflate, reach_of
 from astar_planner.cspace.obstacles import Obstacles, clearance, for_the_centre, obstacles_of
 from astar_planner.grid import GridMap, Point
+from astar_planner.limits import check_reach
 from astar_planner.robot.body import body_of
 
-MAX_RADIUS_CELLS = 1000
 SPACE_SETTINGS = (
     "robot_radius",
     "footprint",
@@ -44,16 +44,8 @@ class Space:
     """
 
     def __init__(self, grid: GridMap, values: NDArray[np.int8], config: PlannerConfig) -> None:
+        check_reach(config, grid.resolution)
         self.body = body = body_of(config, grid.resolution)
-        for name, metres in (
-            ("the robot's radius with its padding", body.outer * grid.resolution),
-            ("inflation_radius", config.inflation_radius),
-        ):
-            if metres > MAX_RADIUS_CELLS * grid.resolution:
-                raise ValueError(
-                    f"{name}, {metres:g} m, is over the limit of {MAX_RADIUS_CELLS} cells "
-                    f"at a resolution of {grid.resolution:g} m"
-                )
         self.grid = grid
         self.body_metres = body.inner * grid.resolution
         self.radius = body.inner + _SAFETY_GAP

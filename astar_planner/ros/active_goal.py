@@ -1,12 +1,15 @@
-"""When the goal from `goal_pose` needs a new path, and when it is over."""
+"""The goal from `goal_pose`, which is kept supplied with a path until the robot arrives."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from geometry_msgs.msg import PoseStamped
 
 from astar_planner.plan import End, Plan
+from astar_planner.planner import Planner
+from astar_planner.ros.actions import Locate
 
 ARRIVAL_METRES = 0.25
 STRAYED_METRES = 0.3
@@ -17,26 +20,37 @@ class ActiveGoal:
     """A goal and its last answer.
 
     Attributes:
+        goal: In the map's frame, once that has been worked out; it does not follow its own frame.
         plan: None after a refusal.
         start: Where the robot was at the last request; None if that was not known.
-        is_stale: Whether the map or the settings have changed since.
+        version: Of the map at the last request.
     """
 
-    goal: PoseStamped
+    message: PoseStamped
+    goal: End | None = None
     plan: Plan | None = None
     start: End | None = None
-    is_stale: bool = False
+    version: int = 0
+    is_busy: bool = False
+
+    def find_path(self, planner: Planner, locate: Locate, cancelled: Callable[[], bool]) -> Plan:
+        """Return a path from where the robot is, keeping to the last one if that is good."""
+        self.goal = self.goal or locate("goal", self.message)
+        self.start = locate("start", None)
+        if self.plan:
+            return planner.replan(self.plan, self.start, cancelled=cancelled)
+        return planner.plan(self.start, self.goal, cancelled=cancelled)
 
     def has_arrived(self, robot: End) -> bool:
         """Whether the robot is at the end of its path."""
-        if self.plan is None:
-            return False
-        return math.dist(robot[:2], self.plan.poses[-1, :2]) <= ARRIVAL_METRES
+        return bool(self.plan and math.dist(robot[:2], self.plan.poses[-1, :2]) <= ARRIVAL_METRES)
 
-    def needs_a_path(self, robot: End) -> bool:
+    def needs_a_path(self, robot: End, version: int) -> bool:
         """Whether things have changed enough to ask again."""
-        if self.is_stale or self.start is None:
+        if version != self.version:
             return True
+        if self.start is None:
+            return self.goal is not None
         if self.plan is None:
             return math.dist(robot[:2], self.start[:2]) > STRAYED_METRES
         gap = np.hypot(*(self.plan.poses[:, :2] - robot[:2]).T).min()

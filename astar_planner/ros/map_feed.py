@@ -1,5 +1,6 @@
 """Whole maps, patches and keepout masks, put together into one planner."""
 
+import functools
 import time
 from collections import deque
 from collections.abc import Callable
@@ -12,9 +13,11 @@ from std_msgs.msg import Header
 
 from astar_planner.config import PlannerConfig
 from astar_planner.grid import GridMap
-from astar_planner.planner import Planner
+from astar_planner.limits import check_reach
+from astar_planner.planner import Planner, same_graph
 from astar_planner.ros.map_subscription import MapSubscription
-from astar_planner.ros.messages import cells_of, frame_of, grid_from
+from astar_planner.ros.messages import cells_of, frame_of, grid_from, nanoseconds
+from astar_planner.ros.worker import Worker
 
 _DEFAULT_FRAME = "map"
 _PATCH_QUEUE = 1000
@@ -25,23 +28,31 @@ _OVERTAKING_SECONDS = 5.0
 class MapFeed:
     """Keeps `planner` up to date, and calls `on_change` after each change to what it plans on.
 
+    Messages are taken in, in order, on the worker's thread.
+
     Attributes:
         planner: None until the first good map.
         frame: The map's frame.
+        version: Counts the changes; 0 until there is a map.
     """
 
     def __init__(
-        self, node: Node, config: Callable[[], PlannerConfig], on_change: Callable[[], None]
+        self,
+        node: Node,
+        worker: Worker,
+        config: PlannerConfig,
+        on_change: Callable[[Planner], None],
     ) -> None:
         self.planner: Planner | None = None
-        self.frame = _DEFAULT_FRAME
+        self.frame, self.version = _DEFAULT_FRAME, 0
+        self._clock, self._worker = node.get_clock(), worker
         self._log, self._config, self._on_change = node.get_logger(), config, on_change
         self._whole: GridMap | None = None
         self._stamp = 0
         self._mask: tuple[GridMap, str] | None = None
         self._recent_patches: deque[tuple[float, Any]] = deque(maxlen=_PATCH_QUEUE)
         self._maps = MapSubscription(node, "map", self._on_map)
-        self._masks = MapSubscription(node, "keepout", self._on_mask)
+        self._masks = MapSubscription(node, "keepout", self._deferred(self._on_mask))
         self.topic = self._maps.topic
         try:
             from map_msgs.msg import OccupancyGridUpdate
@@ -49,13 +60,53 @@ class MapFeed:
             self._log.info("map_msgs is not installed, so patches on map_updates are off")
         else:
             patches = QoSProfile(depth=_PATCH_QUEUE)
-            node.create_subscription(OccupancyGridUpdate, "map_updates", self._on_patch, patches)
+            node.create_subscription(
+                OccupancyGridUpdate, "map_updates", self._deferred(self._on_patch), patches
+            )
+
+    def header(self) -> Header:
+        """Return a header in the map's frame, stamped now."""
+        return Header(stamp=self._clock.now().to_msg(), frame_id=self.frame)
+
+    def configure(self, config: PlannerConfig) -> None:
+        """Take new settings, or raise `ValueError` if they cannot work on the present map."""
+        if whole := self._whole:
+            check_reach(config, whole.resolution)
+
+        def apply() -> None:
+            old, self._config = self._config, config
+            if self.planner:
+                self.planner.configure(config)
+                if not same_graph(config, old):
+                    self._note_change()
+
+        self._worker.post(apply)
+
+    def _note_change(self) -> None:
+        if self.planner:
+            self.version += 1
+            self._on_change(self.planner)
+
+    def _deferred(self, callback: Callable[[Any], None]) -> Callable[[Any], None]:
+        return lambda message: self._worker.post(functools.partial(callback, message))
+
+    def _refuse_map(self, error: ValueError) -> None:
+        kept = "; keeping the last good one" if self.planner else ""
+        self._log.error(f"Refused a map on {self.topic}: {error}{kept}")
 
     def _on_map(self, message: OccupancyGrid) -> None:
-        frame, stamp = frame_of(message.header) or _DEFAULT_FRAME, _nanoseconds(message.header)
+        try:
+            # It is checked first, so that a bad map never takes the place of a good one.
+            self._worker.post(
+                functools.partial(self._take_map, grid_from(message), message.header), "map"
+            )
+        except ValueError as error:
+            self._refuse_map(error)
+
+    def _take_map(self, grid: GridMap, header: Header) -> None:
+        frame, stamp = frame_of(header) or _DEFAULT_FRAME, nanoseconds(header)
         first, new_frame = self.planner is None, frame != self.frame
         try:
-            grid = grid_from(message)
             if (
                 self._whole
                 and (stamp, new_frame) == (self._stamp, False)
@@ -63,11 +114,10 @@ class MapFeed:
             ):
                 return
             if self.planner is None:
-                self.planner = Planner(grid, self._config())
+                self.planner = Planner(grid, self._config)
             changed = first or self.planner.update(grid) or new_frame
         except ValueError as error:
-            kept = "" if first else "; keeping the last good one"
-            self._log.error(f"Refused a map on {self.topic}: {error}{kept}")
+            self._refuse_map(error)
             return
         if stamp < self._stamp:
             self._recent_patches.clear()  # the clock went back, so their stamps say nothing
@@ -76,13 +126,13 @@ class MapFeed:
             self._log.info(f"Planning on {grid} in {frame!r}")
             self._apply_mask()
         for arrival, patch in self._recent_patches:
-            is_later = _nanoseconds(patch.header) > stamp > 0 or (
+            is_later = nanoseconds(patch.header) > stamp > 0 or (
                 first and not self._is_stale(patch)
             )
             if is_later and time.monotonic() - arrival < _OVERTAKING_SECONDS:
                 changed |= self._apply_patch(patch)
         if changed:
-            self._on_change()
+            self._note_change()
 
     def _on_patch(self, patch: Any) -> None:
         now, recent = time.monotonic(), self._recent_patches
@@ -90,11 +140,11 @@ class MapFeed:
         while now - recent[0][0] > _OVERTAKING_SECONDS:
             recent.popleft()
         if not self._is_stale(patch) and self._apply_patch(patch):
-            self._on_change()
+            self._note_change()
 
     def _is_stale(self, patch: Any) -> bool:
         """Whether a patch was made before the whole map, which therefore includes it."""
-        return 0 < _nanoseconds(patch.header) < self._stamp
+        return 0 < nanoseconds(patch.header) < self._stamp
 
     def _apply_patch(self, patch: Any) -> bool:
         if self.planner is None:
@@ -119,7 +169,7 @@ class MapFeed:
         if not (self._mask and frame == self._mask[1] and mask.same_as(self._mask[0])):
             self._mask = mask, frame
             self._apply_mask()
-            self._on_change()
+            self._note_change()
 
     def _apply_mask(self) -> None:
         if self.planner and self._mask:
@@ -129,7 +179,3 @@ class MapFeed:
                 self._log.error(
                     f"The keepout mask is off: its frame is {frame!r}, not {self.frame!r}"
                 )
-
-
-def _nanoseconds(header: Header) -> int:
-    return int(header.stamp.sec * 1_000_000_000 + header.stamp.nanosec)

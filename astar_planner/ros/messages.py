@@ -20,6 +20,11 @@ def frame_of(header: Header) -> str:
     return str(header.frame_id).lstrip("/")
 
 
+def nanoseconds(header: Header) -> int:
+    """Return a header's stamp."""
+    return int(header.stamp.sec * 1_000_000_000 + header.stamp.nanosec)
+
+
 def planar(pose: Pose) -> tuple[float, ...]:
     """Return (x, y, yaw), or just (x, y) if the quaternion is all zeros."""
     q, place = pose.orientation, (pose.position.x, pose.position.y)
@@ -68,7 +73,7 @@ def grid_message(header: Header, grid: GridMap, values: NDArray[np.int8]) -> Occ
 
 def poses_from(path: Path) -> Floats:
     """Return a path's poses as (N, 3): x, y and yaw."""
-    return np.array([planar(stamped.pose) for stamped in path.poses]).reshape(-1, 3)
+    return np.array([(*planar(stamped.pose), 0.0)[:3] for stamped in path.poses]).reshape(-1, 3)
 
 
 class PathMessages:

@@ -17,6 +17,8 @@ from astar_planner.config import SETTINGS, PlannerConfig, Setting
 PARAMETERS = {
     **SETTINGS,
     "transform_tolerance": Setting(0.5, "Greatest age of the robot's pose, in seconds"),
+    "robot_base_frame": Setting("base_link", "The robot's frame in TF"),
+    "serve_actions": Setting(False, "Whether to serve Nav2's planning actions", is_fixed=True),
 }
 
 
@@ -29,32 +31,36 @@ class Parameters:
         ValueError: The node was started with a bad value.
     """
 
-    def __init__(self, node: Node, apply: Callable[[PlannerConfig], None]) -> None:
-        self._apply = apply
+    def __init__(
+        self, node: Node, settings: dict[str, Setting], apply: Callable[[PlannerConfig], None]
+    ) -> None:
+        self._settings, self._apply = settings, apply
         # rclpy has no public view of what was passed at start-up.
         given = {name: parameter.value for name, parameter in node._parameter_overrides.items()}
         self._values = {
             name: setting.check(name, given.get(name, setting.default))
-            for name, setting in PARAMETERS.items()
+            for name, setting in self._settings.items()
         }
         self.config = _config(self._values)
         for name, value in self._values.items():
-            node.declare_parameter(name, value, _descriptor(PARAMETERS[name]), ignore_override=True)
+            node.declare_parameter(
+                name, value, _descriptor(self._settings[name]), ignore_override=True
+            )
         if unknown := sorted(name for name in given if not node.has_parameter(name)):
             node.get_logger().warning(f"Ignoring unknown parameters: {', '.join(unknown)}")
         node.add_on_set_parameters_callback(self._on_set)
 
-    @property
-    def transform_tolerance(self) -> float:
-        """The greatest age of the robot's pose, in seconds."""
-        return float(self._values["transform_tolerance"])
+    def __getitem__(self, name: str) -> Any:
+        return self._values[name]
 
     def _on_set(self, changes: list[Parameter]) -> SetParametersResult:
         values = dict(self._values)
         try:
             for change in changes:
-                if change.name in PARAMETERS:
-                    values[change.name] = PARAMETERS[change.name].check(change.name, change.value)
+                if change.name in self._settings:
+                    values[change.name] = self._settings[change.name].check(
+                        change.name, change.value
+                    )
             self._apply(config := _config(values))
         except ValueError as error:
             return SetParametersResult(successful=False, reason=str(error))
@@ -67,7 +73,7 @@ def _config(values: dict[str, Any]) -> PlannerConfig:
 
 
 def _descriptor(setting: Setting) -> ParameterDescriptor:
-    descriptor = ParameterDescriptor(description=setting.description)
+    descriptor = ParameterDescriptor(description=setting.description, read_only=setting.is_fixed)
     if isinstance(setting.default, float):
         descriptor.dynamic_typing = True  # so that 1 is as good as 1.0
         limits = FloatingPointRange(from_value=float(setting.least), to_value=float(setting.most))

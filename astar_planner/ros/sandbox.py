@@ -1,12 +1,13 @@
 """A planner node in a process of its own and a client for it, with all traffic on loopback."""
 
+import json
 import os
 import signal
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from typing import IO, Any
 
 import rclpy
@@ -20,7 +21,10 @@ from astar_planner.grid import GridMap
 from astar_planner.ros.messages import grid_message, pose_message
 from astar_planner.ros.qos import LATCHED
 
-NODE_COMMAND = (sys.executable, "-m", "astar_planner.ros.main")
+NODE_COMMAND, _SIMULATOR_COMMAND = (
+    (sys.executable, "-c", f"from astar_planner.ros.main import {name}; {name}()")
+    for name in ("planner_node", "simulator_node")
+)
 _PATIENCE = 180.0
 """Seconds; enough for a first compile on a slow computer."""
 _PATIENCE_AT_EXIT = 20.0
@@ -115,21 +119,43 @@ class Client:
 def planner_sandbox(
     ros_args: Sequence[str] = (),
     command: Sequence[str] = NODE_COMMAND,
-    namespace: str = "",
+    parameters: dict[str, Any] | None = None,
     log: IO[bytes] | None = None,
 ) -> Iterator[Client]:
     """Start a planner node, yield a client once it serves, and stop both afterwards.
 
-    The namespace is by default one of this process's own, so two sandboxes never hear each other.
+    Each sandbox has a namespace of its own, so two never hear each other.
     """
     stay_on_loopback()
-    namespace = namespace or f"/sandbox_{os.getpid()}_{time.monotonic_ns()}"
-    arguments = [*command, "--ros-args", "-r", f"__ns:={namespace}", *ros_args]
-    with subprocess.Popen(arguments, stdout=log, stderr=log) as process:
+    namespace = f"/sandbox_{os.getpid()}_{time.monotonic_ns()}"
+    with (
+        _running([*command, "--ros-args", *ros_args], namespace, parameters or {}, log) as process,
+        closing(Client(process, namespace)) as client,
+    ):
+        client.wait(client.get_plan.service_is_ready)
+        yield client
+
+
+def simulator(
+    client: Client, parameters: dict[str, Any]
+) -> AbstractContextManager[subprocess.Popen[bytes]]:
+    """Run a simulator in a client's namespace."""
+    command = [*_SIMULATOR_COMMAND, "--ros-args", "--log-level", "warn"]
+    return _running(command, client.node.get_namespace(), parameters, None)
+
+
+@contextmanager
+def _running(
+    command: list[str], namespace: str, parameters: dict[str, Any], log: IO[bytes] | None
+) -> Iterator[subprocess.Popen[bytes]]:
+    for rule in (f"__ns:={namespace}", "/clock:=clock", "/tf:=tf", "/tf_static:=tf_static"):
+        command += ["-r", rule]
+    for name, value in parameters.items():
+        # ROS reads each value as YAML, in which JSON's quoting keeps any text as it is.
+        command += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]
+    with subprocess.Popen(command, stdout=log, stderr=log) as process:
         try:
-            with closing(Client(process, namespace)) as client:
-                client.wait(client.get_plan.service_is_ready)
-                yield client
+            yield process
         finally:
             process.send_signal(signal.SIGINT)
             try:

@@ -67,7 +67,7 @@ class GridSearch:
         self._version = 0  # work that began before a refresh is thrown away
         # Memory is only really taken where a search writes, and stamps spare it any clearing.
         self._visits = np.zeros(field.padded.size, best_first.VISIT)
-        self._stamp = 0
+        self._stamp, self._first_stamp = 0, 1
         self._queue = new_queue()
         self._progress = np.zeros(1, best_first.PROGRESS)
 
@@ -121,6 +121,12 @@ class GridSearch:
                     right, top = map(max, eased[2:], box[2:])
                     self._graph = self._graph._replace(eased=(left, bottom, right, top))
 
+    def explored(self) -> NDArray[np.bool_]:
+        """Return, [row, column], the cells that the last `find` stopped on."""
+        with self._lock:
+            reached = self._visits["stamp"] >= self._first_stamp
+        return np.ascontiguousarray(reached.reshape(self._field.padded.shape)[1:-1, 1:-1])
+
     def find(
         self,
         start: Sequence[int],
@@ -150,6 +156,7 @@ class GridSearch:
         with self._lock:
             # Pruning voids a greedy search's own bound. So an exact search follows, only as far
             # as it takes to show that no route is `weight` times cheaper: usually no way at all.
+            self._first_stamp = self._stamp % _LAST_STAMP + 1
             greedy, limit, expanded = None, math.inf, 0
             if weight >= _LEAST_USEFUL_WEIGHT:
                 greedy, expanded = self._search(first, last, _GREEDY_WEIGHT, limit, deadline)

@@ -8,8 +8,9 @@ are the *main* search's heuristic. That search runs from the start until it meet
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
-from astar_planner.cspace.lattice import Lattice
+from astar_planner.cspace.lattice import BORDER, Lattice
 from astar_planner.deadline import Deadline
 from astar_planner.grid import Floats, Point
 from astar_planner.robot.move_table import MoveTable
@@ -144,6 +145,15 @@ class LatticeSearch:
                 main.state["horizon"] = queue.front(guide.queue)
         self.expanded = int(perimeter.state["expanded"] + main.state["expanded"])
         return self._route(int(main.state["meeting"])) if main.state["meeting"] else None
+
+    def reached_cells(self) -> tuple[NDArray[np.int32], ...]:
+        """Return the rows and the columns of the cells that the last call reached."""
+        trees = self._main.tree, self._perimeter.tree
+        nodes, pitch = np.concatenate([t.owners[1 : t.used[0]] for t in trees]), self.lattice.pitch
+        return tuple(
+            (index - BORDER) * pitch + pitch // 2
+            for index in np.divmod(nodes, self.lattice.nodes.stride)
+        )
 
     def _route(self, meeting: int) -> LatticeRoute:
         main, perimeter, moves = self._main, self._perimeter, self.lattice.moves

@@ -35,7 +35,7 @@ def unknown_under(space: Space, pose: Pose) -> NDArray[np.int64]:
 def escape(space: Space, driver: Driver, start: Pose, deadline: Deadline) -> Floats | None:
     """Return the shortest single motion that frees the body while its overlap only shrinks."""
     longest = space.body.outer + 1
-    obstacles = _obstacles_around(space, start, 2 * longest + 1)
+    obstacles = obstacles_around(space, start, 2 * longest + 1)
     motions = _single_motions(driver.drive, longest)
 
     def overlap(pose: Pose) -> float:
@@ -65,7 +65,8 @@ def _single_motions(drive: Drive, length: float) -> list[Pose]:
     return motions + [(0.0, 1.0, 0.0), (0.0, -1.0, 0.0)] * drive.turns_on_the_spot
 
 
-def _obstacles_around(space: Space, pose: Pose, reach: float) -> Any:
+def obstacles_around(space: Space, pose: Pose, reach: float) -> Any:
+    """Return, as one shape, the obstacles within `reach` of a pose along both axes."""
     left, bottom, right, top = space.around(pose[:2], reach)
     values = space.obstacles.values[bottom:top, left:right]
     blocked = (space.obstacles.lowest <= values) & (values <= space.obstacles.highest)

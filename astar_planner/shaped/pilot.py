@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from astar_planner.config import PlannerConfig
 from astar_planner.cspace.body_check import Surroundings, sweep_is_clear
@@ -24,7 +25,6 @@ from astar_planner.search.anytime import best_in_time
 from astar_planner.search.lattice_search import LatticeSearch
 from astar_planner.shaped.links import Links, links_of
 
-MAX_SHAPE_CELLS = 250
 _COARSE_PITCH_METRES = 0.14
 _PERIMETER_STATES = 2000
 # When the coarse lattice fails, the goal is often shut in. This shows it without a whole flood.
@@ -48,20 +48,13 @@ class Pilot:
     def __init__(self, space: Space, config: PlannerConfig) -> None:
         resolution, body = space.grid.resolution, space.body
         self.drive = drive_of(config, body, resolution)
-        turning_radius = 0 if self.drive.turns_on_the_spot else self.drive.radius
-        for name, cells in (("footprint", body.outer), ("minimum_turning_radius", turning_radius)):
-            if cells > MAX_SHAPE_CELLS:
-                raise ValueError(
-                    f"{name} reaches {cells * resolution:g} m, over the limit of "
-                    f"{MAX_SHAPE_CELLS} cells at a resolution of {resolution:g} m"
-                )
         self._space, self._along_axes = space, config.connectivity == 4
         self.pitch = max(1, round(min(_COARSE_PITCH_METRES / resolution, body.outer / 2.5)))
         distances = distance_table(body.outer + 2 * self.pitch + 2).astype(np.float32)
         self._room = space.field_of(distances, distances[:0], centre_blockers=True)
         self._world = Surroundings(body, space.obstacles, self._room.padded)
         self._searches: dict[int, LatticeSearch] = {}
-        self.search_at(self.pitch)
+        self._last_search = self.search_at(self.pitch)
 
     def search_at(self, pitch: int) -> LatticeSearch:
         """Return the search of the lattice with a node on every `pitch`-th cell."""
@@ -86,6 +79,12 @@ class Pilot:
         self._room.whole(deadline)
         move_set(self._space.body, self.drive, 1, self._along_axes)
 
+    def explored(self) -> NDArray[np.bool_]:
+        """Return, [row, column], the cells of the nodes that the last search reached."""
+        cells = np.zeros(self._space.grid.occupancy.shape, np.bool_)
+        cells[self._last_search.reached_cells()] = True
+        return cells
+
     def driver(self, config: PlannerConfig) -> Driver:
         """Return the robot on this map, for kernels."""
         return Driver(self.drive, self._world, config.path_spacing / self._space.grid.resolution)
@@ -102,7 +101,7 @@ class Pilot:
         driver, wasted = self.driver(config), 0
         direct = self._hop(driver, starts, goals)
         for pitch in dict.fromkeys((self.pitch, 1)):
-            search = self.search_at(pitch)
+            search = self._last_search = self.search_at(pitch)
             out, into = (
                 links_of(
                     self._space, driver, search.lattice, poses, poses is starts, self._along_axes

@@ -1,0 +1,60 @@
+"""An animation of a drive."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from PIL import Image, ImageDraw
+
+from astar_planner.cli.picture import draw_map
+from astar_planner.config import PlannerConfig
+from astar_planner.grid import Floats, GridMap
+from astar_planner.planner import Planner
+from astar_planner.robot.outlines import outlines
+
+_MOST_FRAMES, _FRAME_MILLISECONDS = 200, 60
+_PATH, _TRAIL, _ROBOT = "#0b62c4", "#9cc3ee", "#1c9a4b"
+
+
+class Moment(NamedTuple):
+    """The robot's pose, its path and the map that it knew."""
+
+    pose: Floats
+    path: Floats
+    grid: GridMap
+
+
+def save_animation(file: Path, moments: Sequence[Moment], config: PlannerConfig) -> None:
+    """Save a GIF of the robot, its path and its trail."""
+    trail, frames, shown = np.array([moment.pose[:2] for moment in moments]), [], None
+    for index in np.unique(np.linspace(0, len(moments) - 1, _MOST_FRAMES).astype(int)):
+        pose, path, grid = moments[index]
+        if grid is not shown:
+            left, bottom, right, top = grid.extent
+            figure = Figure(
+                figsize=(8, min(8, 0.5 + 7.3 * (top - bottom) / (right - left))),
+                constrained_layout=True,
+            )
+            axes, canvas, shown = figure.subplots(), FigureCanvasAgg(figure), grid
+            draw_map(axes, Planner(grid, config))
+            canvas.draw()
+            background = Image.fromarray(np.array(canvas.buffer_rgba())).convert("RGB")  # type: ignore[no-untyped-call]
+        frame = background.copy()
+        pen = ImageDraw.Draw(frame)
+        passed, ahead, body = (
+            (axes.transData.transform(points) * (1, -1) + (0, frame.height)).ravel().tolist()
+            for points in (trail[: index + 1], path[:, :2], outlines(config, pose[None])[0])
+        )
+        pen.line(passed, _TRAIL, 2)
+        pen.line(ahead, _PATH, 3)
+        if ahead:
+            pen.regular_polygon((ahead[-2], ahead[-1], 7), 4, 45, _PATH)
+        pen.polygon(body, _ROBOT)
+        frames.append(frame)
+    # One palette for all frames keeps the file small, since only what moves is stored.
+    palette = frames[-1].quantize(64, Image.Quantize.FASTOCTREE)
+    first, *later = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
+    first.save(file, save_all=True, append_images=later, duration=_FRAME_MILLISECONDS, loop=0)

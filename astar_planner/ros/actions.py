@@ -1,0 +1,122 @@
+"""Nav2's two planning actions. Fields that a distribution lacks are left alone."""
+
+import functools
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from geometry_msgs.msg import PoseStamped
+from rclpy.action import ActionServer, CancelResponse
+from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.duration import Duration
+from rclpy.node import Node
+
+from astar_planner.errors import PlanningError
+from astar_planner.plan import End, Plan
+from astar_planner.planner import Planner
+from astar_planner.ros.answers import Answers
+from astar_planner.ros.messages import PathMessages
+from astar_planner.ros.worker import Worker
+
+MAX_WAYPOINTS = 1000
+Locate = Callable[[str, PoseStamped | None], End]
+"""Puts a named pose, or for None the robot's own, into the map's frame."""
+
+
+class Actions:
+    """Serves both actions. A newer goal of either kind aborts the one before it."""
+
+    def __init__(
+        self,
+        node: Node,
+        worker: Worker,
+        answers: Answers,
+        locate: Locate,
+        stopping: Callable[[], bool],
+    ) -> None:
+        self._worker, self._answers, self._locate, self._stopping = (
+            worker,
+            answers,
+            locate,
+            stopping,
+        )
+        self._newest: Any = None
+        try:
+            from nav2_msgs.action import ComputePathThroughPoses, ComputePathToPose
+        except ImportError:
+            node.get_logger().error("nav2_msgs is not installed, so serve_actions has no effect")
+            return
+        self._servers = [
+            ActionServer(
+                node,
+                action,
+                name,
+                functools.partial(self._execute, action),
+                callback_group=ReentrantCallbackGroup(),
+                handle_accepted_callback=self._on_accepted,
+                cancel_callback=lambda _: CancelResponse.ACCEPT,
+                result_timeout=10,
+            )
+            for action, name in (
+                (ComputePathToPose, "compute_path_to_pose"),
+                (ComputePathThroughPoses, "compute_path_through_poses"),
+            )
+        ]
+
+    def _on_accepted(self, handle: Any) -> None:
+        self._newest = handle
+        handle.execute()
+
+    async def _execute(self, action: Any, handle: Any) -> Any:
+        request, waypoints = handle.request, _waypoints(handle.request)
+
+        def cancelled() -> bool:
+            return handle.is_cancel_requested or handle is not self._newest or self._stopping()
+
+        def work(planner: Planner) -> Plan:
+            if not 0 < len(waypoints) <= MAX_WAYPOINTS:
+                raise ValueError(f"there must be 1 to {MAX_WAYPOINTS} goals, not {len(waypoints)}")
+            goals = [self._locate("goal", waypoint) for waypoint in waypoints]
+            start = self._locate("start", request.start if request.use_start else None)
+            return _through(planner, start, goals, cancelled)
+
+        answer, _ = await self._answers.answer(work)
+        # rclpy keeps a result to send later, so its poses cannot be the reused ones.
+        path = await self._worker.run(lambda: PathMessages().build(answer.header, answer.poses))
+        result = action.Result(path=path, planning_time=Duration(seconds=answer.seconds).to_msg())
+        if isinstance(error := answer.outcome, PlanningError) and hasattr(result, "error_code"):
+            code = str(error.code) if waypoints else "NO_VIAPOINTS_GIVEN"
+            result.error_code = getattr(result, code, result.UNKNOWN)
+            if hasattr(result, "error_msg"):
+                result.error_msg = str(error)
+        if handle.is_cancel_requested:
+            handle.canceled()
+        elif answer.plan:
+            handle.succeed()
+        else:
+            handle.abort()
+        return result
+
+
+def _waypoints(request: Any) -> Sequence[PoseStamped]:
+    if hasattr(request, "goal"):
+        return [*getattr(request, "viapoints", ()), request.goal]
+    return list(getattr(request.goals, "goals", request.goals))
+
+
+def _through(planner: Planner, start: End, goals: list[End], cancelled: Callable[[], bool]) -> Plan:
+    """Return one plan through the goals. Each leg starts where the last one really ended."""
+    legs: list[Plan] = []
+    for goal in goals:
+        leg = planner.plan(start, goal, cancelled=cancelled)
+        if leg.length or not np.allclose(leg.poses[0], leg.poses[-1]):
+            legs.append(leg)
+            start = tuple(leg.poses[-1].tolist())
+    first, *later = legs = legs or [leg]
+    totals = {
+        name: sum(getattr(leg, name) for leg in legs) for name in ("length", "cost", "expanded")
+    }
+    worst = {name: max(getattr(leg, name) for leg in legs) for name in ("bound", "goal_offset")}
+    poses = np.concatenate([first.poses, *(leg.poses[1:] for leg in later)])
+    return replace(first, poses=poses, **totals, **worst)

@@ -1,0 +1,96 @@
+"""A request's way from the executor to the worker and back, and onto `plan`."""
+
+import time
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from nav_msgs.msg import OccupancyGrid, Path
+from rclpy.node import Node
+from std_msgs.msg import Header
+
+from astar_planner.errors import ErrorCode, PlanningError
+from astar_planner.grid import Floats
+from astar_planner.plan import Plan
+from astar_planner.planner import Planner
+from astar_planner.ros.map_feed import MapFeed
+from astar_planner.ros.messages import PathMessages, grid_message
+from astar_planner.ros.qos import LATCHED, RELIABLE
+from astar_planner.ros.reports import Reports
+from astar_planner.ros.worker import Worker
+
+Work = Callable[[Planner], Plan]
+
+
+class Answer(NamedTuple):
+    """A plan or a refusal, the seconds that it took, and the `MapFeed.version` that it saw."""
+
+    outcome: Plan | PlanningError
+    seconds: float
+    version: int
+    header: Header
+
+    @property
+    def plan(self) -> Plan | None:
+        """The plan, unless it was refused."""
+        return self.outcome if isinstance(self.outcome, Plan) else None
+
+    @property
+    def poses(self) -> Floats:
+        """The plan's poses, or none."""
+        return self.plan.poses if self.plan else np.empty((0, 3))
+
+
+class Answers:
+    """Plans, reports and publishes."""
+
+    def __init__(self, node: Node, worker: Worker, maps: MapFeed) -> None:
+        self._node, self._worker, self._maps = node, worker, maps
+        self._paths, self._reports = PathMessages(), Reports(node)
+        self._publisher = node.create_publisher(Path, "plan", LATCHED)
+        self._explored = node.create_publisher(OccupancyGrid, "~/explored", RELIABLE)
+        self._last: Answer | None = None
+
+    async def answer(self, work: Work) -> tuple[Answer, Path]:
+        """Return the answer and its path, which is valid only until the executor's next callback."""
+        answer = await self._worker.run(lambda: self._attempt(work))
+        if isinstance(answer.outcome, Plan):
+            self._reports.success(answer.header, answer.outcome, answer.seconds)
+        else:
+            self._reports.refusal(answer.header, answer.outcome, answer.seconds)
+        self._last, path = answer, self._paths.build(answer.header, answer.poses)
+        self._publisher.publish(path)
+        return answer, path
+
+    async def withdraw_if_blocked(self) -> None:
+        """Replace the last path by an empty one, if the map has come to block it."""
+        last, planner, version = self._last, self._maps.planner, self._maps.version
+        if last and planner and (plan := last.plan) and last.version != version:
+            is_blocked = await self._worker.run(lambda: planner.is_blocked(plan))
+            if self._last is last:
+                self._last = None if is_blocked else last._replace(version=version)
+                if is_blocked:
+                    self._node.get_logger().warning("The map has changed and blocks the last path")
+                    self._publisher.publish(Path(header=self._maps.header()))
+
+    def _attempt(self, work: Work) -> Answer:
+        planner, began = self._maps.planner, time.monotonic()
+        outcome: Plan | PlanningError
+        try:
+            if planner is None:
+                advice = "Start a map server, or remap `map`"
+                raise PlanningError(
+                    ErrorCode.NO_MAP, f"no map has arrived on {self._maps.topic}. {advice}"
+                )
+            outcome = work(planner)
+        except ValueError as error:
+            outcome = PlanningError(ErrorCode.INVALID_REQUEST, str(error))
+        except PlanningError as error:
+            outcome = error
+        answer = Answer(outcome, time.monotonic() - began, self._maps.version, self._maps.header())
+        if isinstance(outcome, PlanningError):
+            str(outcome)  # its explanation is worked out here, off the executor's thread
+        if planner and self._explored.get_subscription_count():
+            cells = planner.explored().view(np.int8) * np.int8(30)
+            self._explored.publish(grid_message(answer.header, planner.grid, cells))
+        return answer

@@ -1,0 +1,61 @@
+"""The simulator's true map, and as much of it as the robot has seen. Poses are in the map frame."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from astar_planner.config import PlannerConfig
+from astar_planner.cspace.obstacles import clearance
+from astar_planner.cspace.space import Space
+from astar_planner.grid import OCCUPIED, GridMap
+from astar_planner.robot.motion import Pose
+from astar_planner.robot.sweep import outline
+from astar_planner.shaped.overlap import obstacles_around
+
+BOX_METRES = 0.6
+SIGHT_METRES = 2.5
+# The outline is drawn a little outside a round robot; this takes that back.
+_OUTLINE_EXCESS = 0.005
+
+
+class Truth:
+    """A map with boxes on it that are `known` only once the robot has come near."""
+
+    def __init__(
+        self, grid: GridMap, hidden: Sequence[Sequence[float]], config: PlannerConfig
+    ) -> None:
+        self.known, self._hidden = grid, list(hidden)
+        true_cells = with_boxes(grid, hidden).occupancy
+        self._space = Space(grid, np.maximum(true_cells, 0), config)
+
+    def reveal_near(self, pose: Pose) -> bool:
+        """Add the boxes in sight to `known`, and return whether there were any."""
+        near = [box for box in self._hidden if math.dist(box, pose[:2]) < SIGHT_METRES]
+        if near:
+            self._hidden = [box for box in self._hidden if box not in near]
+            self.known = with_boxes(self.known, near)
+        return bool(near)
+
+    def collides(self, pose: Pose) -> bool:
+        """Whether the robot overlaps an occupied cell, or the edge of the map."""
+        space = self._space
+        point, reach = space.grid.to_cells(pose[0], pose[1]), space.body.outer + 1
+        if not space.grid.contains(point):
+            return True
+        if clearance(space.obstacles, point, point, reach, 0.0) >= reach:
+            return False
+        here = (*point, pose[2] - space.grid.origin[2])
+        body = outline(space.body, np.array(here), -_OUTLINE_EXCESS * space.body.padding)
+        return bool(body.intersects(obstacles_around(space, here, reach)))
+
+
+def with_boxes(grid: GridMap, centres: Sequence[Sequence[float]]) -> GridMap:
+    """Return a map with a box added at each (x, y)."""
+    cells, half = grid.occupancy.copy(), BOX_METRES / 2 / grid.resolution
+    for x, y in (grid.to_cells(centre[0], centre[1]) for centre in centres):
+        left, right, bottom, top = (
+            max(round(edge), 0) for edge in (x - half, x + half, y - half, y + half)
+        )
+        cells[bottom:top, left:right] = OCCUPIED
+    return GridMap(cells, grid.resolution, grid.origin)
