@@ -21,7 +21,7 @@ lint: $(VENV)/with-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-benchmark: $(VENV)/with-benchmark
+benchmark: $(VENV)/with-benchmark interfaces
 	$(BIN)/python -m benchmarks $(ARGS)
 
 # map_msgs and nav2_msgs have no wheels. Generating them needs a C++ compiler and Python's headers.

@@ -39,3 +39,5 @@ class Plan:
     """Whether the robot overlaps an obstacle at the start, and first moves away from it."""
     request: Request
     """What was asked for."""
+    clear_from: int = 0
+    """The first pose past any escape, or any unknown cells under the start."""

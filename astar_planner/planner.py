@@ -3,6 +3,7 @@
 import functools
 import threading
 from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -19,9 +20,11 @@ from astar_planner.deadline import NEVER, Deadline
 from astar_planner.errors import ErrorCode, PlanningError
 from astar_planner.grid import OCCUPIED, GridMap
 from astar_planner.plan import Plan, Request
+from astar_planner.refine.poses import in_cells
 from astar_planner.world import World
 
 Cancelled = Callable[[], bool] | None
+_Kind = TypeVar("_Kind")
 _POSE = (2, 3), "(x, y) or (x, y, yaw)"
 
 
@@ -34,7 +37,11 @@ class Planner:
 
     def __init__(self, grid: GridMap, config: PlannerConfig | None = None) -> None:
         self._lock = threading.RLock()
-        self._rebuild(_checked_map("grid", grid), None, config or PlannerConfig())
+        self._rebuild(
+            _expect(GridMap, "grid", grid),
+            None,
+            _expect(PlannerConfig, "config", config or PlannerConfig()),
+        )
 
     def _rebuild(self, grid: GridMap, keepout: GridMap | None, config: PlannerConfig) -> None:
         working = WorkingMap(grid, keepout, config.occupied_threshold)
@@ -55,14 +62,14 @@ class Planner:
     def configure(self, config: PlannerConfig) -> None:
         """Change the settings, keeping the prepared data if it still holds."""
         with self._lock:
-            if not same_graph(config, self._config):
+            if not same_graph(_expect(PlannerConfig, "config", config), self._config):
                 self._rebuild(self.grid, self._map.keepout, config)
             self._config = config
 
     def update(self, grid: GridMap) -> bool:
         """Take a newer map of any geometry, redoing only what changed. Return whether any did."""
         with self._lock:
-            if not self._map.fits(_checked_map("grid", grid)):
+            if not self._map.fits(_expect(GridMap, "grid", grid)):
                 self._rebuild(grid, self._map.keepout, self._config)
                 return True
             changes = self._map.replace(grid)
@@ -83,7 +90,7 @@ class Planner:
         """Keep the whole robot out of the occupied cells of a mask, on this map and later ones."""
         with self._lock:
             self._rebuild(
-                self.grid, mask if mask is None else _checked_map("mask", mask), self._config
+                self.grid, mask if mask is None else _expect(GridMap, "mask", mask), self._config
             )
 
     def costs(self) -> Costs:
@@ -153,7 +160,7 @@ class Planner:
 
         The earlier route is kept while it is clear and costs at most 5% more than the best.
         """
-        _, goal, tolerance, _ = plan.request
+        _, goal, tolerance, _ = _expect(Plan, "plan", plan).request
         with self._lock:
             fresh = self.plan(start, goal, tolerance=tolerance, cancelled=cancelled)
             return steady.kept_or_fresh(self._world, plan, fresh)
@@ -161,13 +168,15 @@ class Planner:
     def is_blocked(self, plan: Plan) -> bool:
         """Whether an earlier plan now runs into an obstacle."""
         with self._lock:
-            return steady.is_blocked(self._world, plan)
+            return not self._world.is_clear(
+                in_cells(self._world.space.grid, plan.poses[plan.clear_from :])
+            )
 
 
-def _checked_map(name: str, grid: object) -> GridMap:
-    if not isinstance(grid, GridMap):
-        raise ValueError(f"{name} must be a GridMap, not a {type(grid).__name__}")
-    return grid
+def _expect(kind: type[_Kind], name: str, value: object) -> _Kind:
+    if not isinstance(value, kind):
+        raise ValueError(f"{name} must be a {kind.__name__}, not a {type(value).__name__}")
+    return value
 
 
 def same_graph(config: PlannerConfig, other: PlannerConfig) -> bool:

@@ -65,7 +65,7 @@ def body_overlaps(
     if clearance(known, point, point, space.body.outer + 1, 0.0) > space.body.outer + 0.1:
         cause, remedy = Cause.UNKNOWN_SPACE, f"The space there is unknown. {_UNKNOWN_REMEDY}"
     message = (
-        f"at the {end} {_text(place)} the footprint touches an obstacle at {yaw}: there is "
+        f"at the {end} {_text(place)} the footprint is not clear at {yaw}: there is "
         f"{available:.2f} m of clearance, and the robot needs up to {needed:.2f} m"
         f"{_tolerance_note(tolerance)}. {remedy}"
     )

@@ -1,6 +1,8 @@
 """One robot on one map: its configuration space and searches, and a request's way through them."""
 
 import math
+from bisect import bisect_left
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,17 +10,22 @@ from numpy.typing import NDArray
 from astar_planner import refusals
 from astar_planner.config import PlannerConfig
 from astar_planner.cspace import ends
+from astar_planner.cspace.body_check import sweep_is_clear
 from astar_planner.cspace.field import Box
+from astar_planner.cspace.obstacles import polyline_is_clear
 from astar_planner.cspace.space import Space
 from astar_planner.deadline import Deadline
-from astar_planner.grid import FREE, GridMap
+from astar_planner.grid import FREE, Floats, GridMap
 from astar_planner.plan import End, Plan, Request
-from astar_planner.refine.poses import placed_poses, poses_along
+from astar_planner.refine.poses import in_cells, placed_poses, poses_along
 from astar_planner.routing import Trip, round_journey
 from astar_planner.search.grid_search import GridSearch
 from astar_planner.shaped import overlap
 from astar_planner.shaped.pilot import Pilot
 from astar_planner.shaped.trips import ShapedTrips
+
+# In cells: what a path that only just cleared may lose on its way to metres and back.
+_ROUNDING = 1e-6
 
 
 class World:
@@ -50,7 +57,7 @@ class World:
         if len(unknown := self._unknown_under(source)):
             values = self.space.obstacles.values.astype(np.int8)
             values[unknown[:, 1], unknown[:, 0]] = FREE
-            return World(grid, values, config).plan(request, deadline)
+            return self._marked(World(grid, values, config).plan(request, deadline))
         if self.pilot:
             trips = ShapedTrips(self.space, self.search, self.pilot, config)
             journey = trips.journey(source, target, tolerance, deadline)
@@ -62,7 +69,20 @@ class World:
         if offset:
             goal = (*grid.to_metres(*reached), *goal[2:])
         poses, length = (placed_poses if self.pilot else poses_along)(grid, path, start, goal)
-        return Plan(poses, length, cost, expanded, bound, offset, escaped, request)
+        plan = Plan(poses, length, cost, expanded, bound, offset, escaped, request)
+        return self._marked(plan) if escaped else plan
+
+    def is_clear(self, path: Floats) -> bool:
+        """Whether the robot is clear all along poses in cell coordinates, if there are any."""
+        if self.pilot:
+            return not len(path) or sweep_is_clear(self.pilot.surroundings, path)
+        return polyline_is_clear(self.space.obstacles, path, self.space.radius - _ROUNDING)
+
+    def _marked(self, plan: Plan) -> Plan:
+        """Return a plan that overlaps at its start with its `clear_from` set."""
+        path = in_cells(self.space.grid, plan.poses)
+        first = bisect_left(range(len(path)), True, key=lambda index: self.is_clear(path[index:]))
+        return replace(plan, clear_from=first)
 
     def on_map(self, end: str, pose: End) -> End:
         """Return the "start" or "goal" in cell coordinates, with its yaw if it has one."""

@@ -11,12 +11,14 @@ from unittest.mock import patch
 
 import numpy as np
 from nav_msgs.msg import OccupancyGrid
+from rcl_interfaces.srv import GetParameters
+from rclpy.action import ActionClient
 from std_msgs.msg import Header
 
-from astar_planner import Planner
+from astar_planner import GridMap, Planner
 from astar_planner.maps.office import office
 from astar_planner.ros.messages import PathMessages, grid_from, grid_message
-from astar_planner.ros.sandbox import planner_sandbox
+from astar_planner.ros.sandbox import planner_sandbox, stamped
 from benchmarks.maps import MAPS, blobs, in_metres, shared_trips
 from benchmarks.measure import each, median_of, milliseconds, table
 
@@ -30,6 +32,11 @@ def service_tables(names: list[str]) -> list[str]:
     rows = (_round_trips(name) for name in _SERVED if name in names)
     return [
         table("`get_plan` round trips, prepared (mean ms)", header, rows),
+        table(
+            "Replies during long searches, while 2000 x 2000 maps arrive (ms)",
+            ["Reply", "count", "median", "99th percentile", "worst"],
+            _replies(),
+        ),
         table("Around the search", ["Work", "ms"], _overheads()),
     ]
 
@@ -49,6 +56,36 @@ def _round_trips(name: str) -> tuple[Any, ...]:
         each(client.plan, sized)
         bare = np.median([each(client.plan, sized) for _ in range(3)], axis=0).mean()
     return name, np.mean([call[2] for call in sized]), own, bare, served, served / (own + bare)
+
+
+def _replies() -> Iterator[Any]:
+    from nav2_msgs.action import ComputePathToPose
+
+    grids = [blobs(2000, 7), blobs(2000, 8)]
+    grids.append(GridMap(np.zeros((2000, 2000), np.int8), 0.05, (200, 0, 0)))
+    goal = ComputePathToPose.Goal(start=stamped((0.5, 0.5)), goal=stamped((99, 99)), use_start=True)
+    settings = {"serve_actions": True, "heuristic_weight": 0.0, "tolerance": 10.0}
+    with tempfile.TemporaryFile() as log, planner_sandbox(parameters=settings, log=log) as client:
+        client.publish_first_map(grids[0])
+        action = ActionClient(client.node, ComputePathToPose, "compute_path_to_pose")
+        parameters = client.node.create_client(GetParameters, "astar_planner/get_parameters")
+        client.wait(action.server_is_ready)
+        asks = {
+            "goal acknowledgement": lambda: client.wait(action.send_goal_async(goal).done),
+            "parameter": lambda: client.call(parameters, GetParameters.Request(names=["smooth"])),
+        }
+        asks["parameter"]()
+        times: dict[str, list[float]] = {name: [] for name in asks}
+        for turn in range(500):
+            if turn % 5 == 0:
+                client.publish_map(grids[turn // 5 % 2])
+            for name, ask in asks.items():
+                times[name].append(milliseconds(ask))
+                time.sleep(0.01)
+        client.publish_map(grids[2])  # only this map holds the trip that is waited for
+        client.wait(lambda: client.plan((250, 50), (251, 50)).poses, 10)
+    for name, values in times.items():
+        yield name, len(values), *np.percentile(values, (50, 99, 100))
 
 
 def _first_answer() -> float:

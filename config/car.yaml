@@ -1,5 +1,5 @@
 # A 0.6 x 0.3 m car. What is not set here is as in planner.yaml.
-/**/astar_planner:
+/**:  # the planner and the simulator alike, in any namespace
   ros__parameters:
     # The origin is the middle of the rear axle.
     footprint: "[[0.5, 0.15], [-0.1, 0.15], [-0.1, -0.15], [0.5, -0.15]]"

@@ -1,5 +1,5 @@
 # A 1.0 x 0.5 m cart that turns about its middle. What is not set here is as in planner.yaml.
-/**/astar_planner:
+/**:  # the planner and the simulator alike, in any namespace
   ros__parameters:
     footprint: "[[0.5, 0.25], [-0.5, 0.25], [-0.5, -0.25], [0.5, -0.25]]"
     motion_model: differential

@@ -1,5 +1,5 @@
 # A round robot that is still making its map. What is not set here is as in planner.yaml.
-/**/astar_planner:
+/**:  # the planner and the simulator alike, in any namespace
   ros__parameters:
     robot_radius: 0.22
     allow_unknown: true  # cross unmapped space, but prefer known floor

@@ -10,6 +10,9 @@ from launch_ros.actions import Node
 
 from launch import LaunchDescription
 
+# As in Nav2, a robot in a namespace has its own TF.
+TF_IN_NAMESPACE = [("/tf", "tf"), ("/tf_static", "tf_static")]
+
 
 def generate_launch_description() -> LaunchDescription:
     """Describe the arguments and the nodes."""
@@ -33,6 +36,7 @@ def generate_launch_description() -> LaunchDescription:
                 executable="planner_node",
                 namespace=namespace,
                 parameters=[LaunchConfiguration("params_file"), clock],
+                remappings=TF_IN_NAMESPACE,
                 output="screen",
             ),
             Node(
@@ -41,6 +45,7 @@ def generate_launch_description() -> LaunchDescription:
                 namespace=namespace,
                 arguments=["-d", str(config / "planner.rviz")],
                 parameters=[clock],
+                remappings=TF_IN_NAMESPACE,
                 condition=IfCondition(LaunchConfiguration("rviz")),
             ),
         ]

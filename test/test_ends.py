@@ -147,3 +147,8 @@ def test_a_moved_goal_is_as_near_as_any_reachable_cell(seed):
         plan = planner.plan(in_metres(grid, start + 0.5), goal)
         assert_clear(obstacles, plan.poses, radius)
         assert plan.goal_offset <= np.hypot(*(reachable - goal).T).min() + 1e-9
+
+
+def test_an_escape_that_ends_at_the_goal_repeats_no_pose():
+    plan = Planner(room(5, 5, (0, 0, 1, 5))).plan((1.2, 2.525), (1.225, 2.525), tolerance=0.3)
+    assert plan.poses == pytest.approx(np.array([(1.2, 2.525, 0), (1.225, 2.525, 0)]), abs=1e-6)

@@ -22,7 +22,7 @@ from astar_planner import GridMap, load_map
 from astar_planner.ros.messages import poses_from
 from astar_planner.ros.parameters import PARAMETERS
 from astar_planner.ros.qos import BEST_EFFORT, LATCHED, RELIABLE
-from astar_planner.ros.sandbox import planner_sandbox, stamped
+from astar_planner.ros.sandbox import planner_sandbox, simulator, stamped
 
 
 def test_get_plan_answers_and_publishes(ros):
@@ -265,7 +265,24 @@ def test_on_warehouse_a_greater_weight_expands_fewer_cells(bare):
     assert totals[0] > totals[1] > totals[2]
 
 
-def test_the_rviz_configuration_matches_the_node(ros):
+@pytest.fixture
+def simulated(bare):
+    with simulator(bare.client, {}):
+        yield bare
+
+
+def test_explored_cells_are_shown_to_a_subscriber(ros):
+    grids = []
+    ros.node.create_subscription(OccupancyGrid, "astar_planner/explored", grids.append, 1)
+    ros.wait(lambda: "Prepared" in ros.log())
+    ros.wait(lambda: ros.ask() and grids)
+    cells = np.array(grids[-1].data).reshape(80, 120)
+    assert cells[19:21, 19:21].any()
+    assert not cells[:50, 60:64].any()
+
+
+def test_the_rviz_configuration_matches_the_nodes(simulated):
+    ros = simulated
     manager = yaml.safe_load((CONFIG / "planner.rviz").read_text())["Visualization Manager"]
     types = {
         "Map": "OccupancyGrid",
@@ -285,6 +302,7 @@ def test_the_rviz_configuration_matches_the_node(ros):
             (peer,) = lookup(topic)
             latched = peer.qos_profile.durability == DurabilityPolicy.TRANSIENT_LOCAL
             assert peer.topic_type.endswith(f"/{types.get(kind, kind)}")
+            assert peer.qos_profile.reliability.name == item["Topic"]["Reliability Policy"].upper()
             assert item["Topic"]["Durability Policy"] == (
                 "Transient Local" if latched else "Volatile"
             )

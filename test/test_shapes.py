@@ -286,3 +286,21 @@ def test_presets_plan(name):
     plan = Planner(grid, config).plan((1, 1, 0), (7, 1, 0))
     assert config.footprint_padding == 0.03
     assert_clear(obstacle_shape(grid), plan.poses, 0.135)
+
+
+@pytest.mark.parametrize("x", [0.85, 1.02])
+def test_an_origin_on_the_footprints_edge_does_not_escape_through_a_wall(x):
+    config = robot(footprint=[(0.4, 0.15), (0, 0.15), (0, -0.15), (0.4, -0.15)])
+    planner = Planner(room(5, 5, (1, 0, 1.05, 5)), config)
+    assert refusal(planner.plan, (x, 2.5, 0), (3, 2.5, 0)).code == "START_OCCUPIED"
+
+
+@pytest.mark.parametrize("weight", [0, 1, 3])
+@pytest.mark.parametrize(("model", "reverse"), MODELS[::2])
+def test_a_new_planner_and_a_used_one_give_the_same_poses(model, reverse, weight):
+    grid, config = room(9, 7, (4.4, 2, 4.6, 5)), robot(model, reverse, heuristic_weight=weight)
+    used = Planner(grid, config)
+    for ends in np.random.default_rng(0).uniform(
+        [(1.5, 1.5, -3), (6, 1.5, -3)], [(3, 5.5, 3), (7.5, 5.5, 3)], (8, 2, 3)
+    ):
+        assert np.array_equal(used.plan(*ends).poses, Planner(grid, config).plan(*ends).poses)

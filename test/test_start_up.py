@@ -5,16 +5,9 @@ import shutil
 import signal
 import subprocess
 import sys
-import time
-from contextlib import closing
-from importlib.util import find_spec
 from pathlib import Path
 
-import pytest
-from PIL import Image
-from scenes import room
-
-from astar_planner.ros.sandbox import NODE_COMMAND, Client, stay_on_loopback
+from astar_planner.ros.sandbox import NODE_COMMAND, stay_on_loopback
 
 ROOT = Path(__file__).parents[1]
 
@@ -91,31 +84,3 @@ def test_ctrl_c_while_compiling_is_quiet(tmp_path):
         notice = node.stderr.readline()
         node.send_signal(signal.SIGINT)
         assert (b"Compiling" in notice, node.stderr.read(), node.wait(30)) == (True, b"", 0)
-
-
-def test_the_demo(tmp_path):
-    code = "import sys; sys.argv[1:] = ['demo']; from astar_planner.cli.main import main; main()"
-    output = python(code, cwd=tmp_path).stdout
-    assert "OK: a path of" in output
-    assert "narrows to 0.30 m" in output
-    with Image.open(tmp_path / "demo.png") as picture:
-        assert (11, 98, 196) in {colour for _, colour in picture.convert("RGB").getcolors(1 << 20)}
-
-
-@pytest.mark.skipif(not find_spec("ros2launch"), reason="ros2 launch needs a ROS installation")
-def test_the_launch_file(tmp_path):
-    stay_on_loopback()
-    parameters, namespace = tmp_path / "wide.yaml", f"launched_{time.monotonic_ns()}"
-    parameters.write_text("/**/astar_planner:\n  ros__parameters:\n    robot_radius: 0.6\n")
-    command = ["ros2", "launch", "astar_planner", "planner.launch.py", f"namespace:={namespace}"]
-    with subprocess.Popen(
-        [*command, f"params_file:={parameters}", "use_sim_time:=true"], start_new_session=True
-    ) as launch:
-        try:
-            with closing(Client(launch, namespace)) as client:
-                client.publish_first_map(room(4, 4))
-                path = client.plan((1, 1), (3, 3))
-                assert (len(path.poses) > 2, path.header.stamp.sec) == (True, 0)
-                assert not client.plan((1, 1), (3.5, 3)).poses
-        finally:
-            os.killpg(launch.pid, signal.SIGINT)

@@ -276,3 +276,43 @@ def test_an_aligned_mask_covers_just_its_own_cells():
     planner.set_keepout(mask)
     assert np.array_equal(planner.costmap() == 100, mask.occupancy == 100)
     assert math.isinf(planner.costs()[50, 50])
+
+
+@pytest.mark.parametrize("robot", ["circle", "polygon"])
+def test_a_plan_is_blocked_by_a_wall_at_its_start_but_not_by_its_own_overlap(robot):
+    planner = Planner(room(5, 5), ROBOTS[robot])
+    plan = planner.plan((1, 1, 0), (4, 1, 0))
+    planner.patch(21, 0, np.full((100, 1), 100))
+    assert planner.is_blocked(plan)
+    for grid in (room(5, 5, (0, 0, 0.9, 5)), room(5, 5, (0.95, 0.95, 1.05, 1.05), value=-1)):
+        planner.update(grid)
+        for goal in ((4, 1, 0), (1.15, 1, 0)):
+            assert not planner.is_blocked(planner.plan((1, 1, 0), goal))
+
+
+@pytest.mark.parametrize("robot", ["circle", "polygon"])
+@pytest.mark.parametrize("start", [(1.0, 1.7, 1), (1.0 + 1e-9, 1.7, 2)])
+def test_replanning_at_the_goal(robot, start):
+    planner = Planner(room(5, 5), ROBOTS[robot])
+    plan = planner.replan(planner.plan((2.5, 0.7, 0), (1.0, 1.7, 2)), start)
+    assert (plan.poses[[0, -1]].tolist(), plan.length < 1e-6) == ([list(start), [1, 1.7, 2]], True)
+
+
+def test_replanning_returns_to_a_goal_that_can_now_be_reached():
+    planner = Planner(room(5, 5, (3.2, 0, 3.25, 5)), PlannerConfig(tolerance=0.5))
+    plan = planner.plan((1, 2.5), (3.02, 2.5))
+    planner.update(room(5, 5))
+    assert plan.goal_offset > 0 == planner.replan(plan, (1.5, 2.5)).goal_offset
+
+
+def test_arguments_of_the_wrong_type_are_named():
+    planner = Planner(room(1, 1))
+    for call, name in (
+        (planner.update, "grid"),
+        (planner.configure, "config"),
+        (planner.set_keepout, "mask"),
+    ):
+        with pytest.raises(ValueError, match=f"{name} must be a"):
+            call({"a": 1})
+    with pytest.raises(ValueError, match="plan must be a Plan"):
+        planner.replan(None, (1, 1))

@@ -40,7 +40,7 @@ def save_animation(file: Path, moments: Sequence[Moment], config: PlannerConfig)
             )
             axes, canvas, shown = figure.subplots(), FigureCanvasAgg(figure), grid
             draw_map(axes, Planner(grid, config))
-            canvas.draw()
+            canvas.draw()  # type: ignore[no-untyped-call]
             background = Image.fromarray(np.array(canvas.buffer_rgba())).convert("RGB")  # type: ignore[no-untyped-call]
         frame = background.copy()
         pen = ImageDraw.Draw(frame)

@@ -54,9 +54,8 @@ def run_demo(options: argparse.Namespace) -> None:
             misses = [miss for n, goal in enumerate(goals, 1) if (miss := drive.go(n, goal))]
     collisions = drive.collisions[-1].data
     save_animation(File("demo.gif"), drive.moments, config)
-    print(
-        f"Reached {len(goals) - len(misses)} of {len(goals)} goals, with {collisions} collisions. Saved demo.gif"
-    )
+    reached = len(goals) - len(misses)
+    print(f"Reached {reached} of {len(goals)} goals, with {collisions} collisions. Saved demo.gif")
     if misses or collisions:
         sys.exit("\n".join(misses) or f"astar_planner: the robot collided {collisions} times")
 

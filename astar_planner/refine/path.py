@@ -73,5 +73,5 @@ def refine(space: Space, route: Floats, config: PlannerConfig) -> Floats:
 def with_lead_in(start: tuple[float, ...], path: Floats, spacing: float) -> Floats:
     """Return `path` after a straight line to it from `start`, with points `spacing` apart."""
     steps = math.ceil(math.dist(start, path[0]) / spacing - 1e-6)
-    onward = path[:1] if steps and (path[0] == path[-1]).all() else path
+    onward = path[:1] if steps and math.dist(path[0], path[-1]) < 1e-6 else path
     return np.concatenate([np.linspace(start, path[0], steps, endpoint=False), onward])

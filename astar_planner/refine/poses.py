@@ -28,14 +28,14 @@ def placed_poses(
     grid: GridMap, cell_poses: Floats, start: tuple[float, ...], goal: tuple[float, ...]
 ) -> tuple[Floats, float]:
     """Like `poses_along`, for (N, 3) poses that have yaws of their own."""
-    poses, length = poses_along(grid, cell_poses, start, goal)
+    poses, _ = poses_along(grid, cell_poses, start, goal)
     yaws = cell_poses[:, 2] + grid.origin[2]
     poses[:, 2] = np.arctan2(np.sin(yaws), np.cos(yaws))
     for index, end in ((0, start), (-1, goal)):
         # A turn on the spot at an end must not drift off it by rounding.
         poses[abs(cell_poses[:, :2] - cell_poses[index, :2]).max(axis=1) < 1e-7, :2] = end[:2]
     poses[0, : len(start)], poses[-1, : len(goal)] = start, goal
-    return poses, length
+    return poses, float(np.hypot(*np.diff(poses[:, :2], axis=0).T).sum())
 
 
 def in_cells(grid: GridMap, poses: Floats) -> Floats:

@@ -114,7 +114,7 @@ def _through(planner: Planner, start: End, goals: list[End], cancelled: Callable
             legs.append(leg)
             start = tuple(leg.poses[-1].tolist())
     first, *later = legs = legs or [leg]
-    totals = {
+    totals: dict[str, Any] = {
         name: sum(getattr(leg, name) for leg in legs) for name in ("length", "cost", "expanded")
     }
     worst = {name: max(getattr(leg, name) for leg in legs) for name in ("bound", "goal_offset")}

@@ -52,7 +52,7 @@ class Answers:
         self._last: Answer | None = None
 
     async def answer(self, work: Work) -> tuple[Answer, Path]:
-        """Return the answer and its path, which is valid only until the executor's next callback."""
+        """Return the answer and its path, which is valid only until the next callback."""
         answer = await self._worker.run(lambda: self._attempt(work))
         if isinstance(answer.outcome, Plan):
             self._reports.success(answer.header, answer.outcome, answer.seconds)

@@ -79,8 +79,8 @@ class Frames:
         if message is None:
             raise PlanningError(
                 ErrorCode.TF_ERROR,
-                f"the robot's pose is unknown: TF has no {map_frame!r} to {base!r}, and nothing has "
-                f"arrived on {self._odom_topic} or {self._initial_topic}. Publish one of them",
+                f"the robot's pose is unknown: TF has no {map_frame!r} to {base!r}, and nothing "
+                f"has arrived on {self._odom_topic} or {self._initial_topic}. Publish one of them",
             )
         return self.in_map_frame("robot's pose", message.header, message.pose.pose, map_frame)
 

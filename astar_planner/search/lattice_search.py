@@ -52,15 +52,15 @@ class _Search:
         self.progress[0] = limit, 0.0, 0, 0, 0
         self._advance(role, seeds, 0)
 
-    def run(self, role: Role, deadline: Deadline) -> int:
-        """Run one slice, and supply the memory or nodes that it stopped for."""
+    def run(self, role: Role, deadline: Deadline, most: int = 1 << 30) -> int:
+        """Run a slice of up to `most` removals, and supply any memory or nodes that it needs."""
         deadline.check()
-        status = self._advance(role, _NO_SEEDS, _SLICE)
+        status = self._advance(role, _NO_SEEDS, min(most, _SLICE))
         if status == NEEDS_ROOM:
             self.tree = tree.with_room(self.tree, tree.SPARE)
             self.queue = queue.with_room(self.queue)
         elif status == NEEDS_TILE:
-            self.lattice.fill(int(self.state["node"]))
+            self.lattice.fill(int(self.tree.owners[self.state["pending"] >> self.tree.shift]))
         return PAUSED if status in (NEEDS_ROOM, NEEDS_TILE) else status
 
     def _advance(self, role: Role, seeds: Floats, removals: int) -> int:
@@ -91,7 +91,7 @@ class _Search:
 
 
 class LatticeSearch:
-    """Searches one lattice, for one caller at a time, with a perimeter of at least so many states.
+    """Searches one lattice, for one caller at a time, with a perimeter of so many states.
 
     Attributes:
         expanded: How many states the last call of `find` expanded.
@@ -128,8 +128,8 @@ class LatticeSearch:
         if goals is not self._guided_to:
             self._guided_to = None
             perimeter.begin(role(PERIMETER), goals, limit)
-            while perimeter.state["expanded"] < self._perimeter_states:
-                if perimeter.run(role(PERIMETER), deadline) == FINISHED:
+            while left := self._perimeter_states - int(perimeter.state["expanded"]):
+                if perimeter.run(role(PERIMETER), deadline, left) == FINISHED:
                     break
             guide.begin(role(GUIDE), perimeter.frontier(), 0.0)
             self._guided_to = goals

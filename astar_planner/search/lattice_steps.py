@@ -21,7 +21,7 @@ PROGRESS = np.dtype(
         ("limit", "f8"),  # the search ends at this key; MAIN lowers it as it finds routes
         ("horizon", "f8"),  # the GUIDE has expanded all keys below this
         ("expanded", "i8"),
-        ("node", "i8"),  # after NEEDS_TILE, the node to fill
+        ("pending", "i8"),  # after NEEDS_TILE, the item whose node must be filled; else 0
         ("meeting", "i8"),  # the item at which the best route yet meets the perimeter
     ]
 )
@@ -101,10 +101,12 @@ def advance(
     for _ in range(removals):
         if is_full(queue) or tree.used[0] + SPARE > len(tree.owners):
             return NEEDS_ROOM
-        front = least_key(queue)
-        if front >= state["limit"]:
-            return FINISHED
-        item = pop(queue, np.inf)
+        item, front, state["pending"] = state["pending"], np.inf, 0
+        if not item:
+            front = least_key(queue)
+            if front >= state["limit"]:
+                return FINISHED
+            item = pop(queue, np.inf)
         visit, node = tree.visits[np.uint64(item)], int(tree.owners[np.uint64(item >> tree.shift)])
         if visit["status"] == CLOSED:
             continue
@@ -114,13 +116,15 @@ def advance(
             continue
         slack = 1e-9 * key if _is_exact(role) else 2 * queue.state[0]["width"]
         risen = role.kind == MAIN and key > front + slack
-        ready = nodes.ready[row >> BLOCK_SHIFT, (node - row * nodes.stride) >> BLOCK_SHIFT]
-        if risen or not (settled and ready):
+        if risen or not settled:
             push(queue, item, key, _is_exact(role))
             if risen:
                 continue
-            state["node"] = node
-            return NEEDS_TILE if settled else NEEDS_GUIDE
+            return NEEDS_GUIDE
+        if not nodes.ready[row >> BLOCK_SHIFT, (node - row * nodes.stride) >> BLOCK_SHIFT]:
+            # It keeps its turn, so that the route does not depend on what was filled before.
+            state["pending"] = item
+            return NEEDS_TILE
         visit["status"] = CLOSED
         state["expanded"] += 1
         source = item & ((1 << tree.shift) - 1)

@@ -25,7 +25,7 @@ def unknown_under(space: Space, pose: Pose) -> NDArray[np.int64]:
     """Return the (x, y) of the unknown cells that block the body at a pose."""
     if space.obstacles.highest < UNKNOWN_BYTE:
         return np.empty((0, 2), np.int64)
-    shape = outline(space.body, np.array(pose), SAFETY_GAP)
+    shape = outline(space.body, np.array(pose), 1e-6)
     left, bottom, right, top = space.around(pose[:2], space.body.outer + 1)
     cells = np.argwhere(space.obstacles.values[bottom:top, left:right].T == UNKNOWN_BYTE)
     cells += (left, bottom)
@@ -48,7 +48,8 @@ def escape(space: Space, driver: Driver, start: Pose, deadline: Deadline) -> Flo
             deadline.check()
             pose = moved(start, motion, step / steps)
             overlaps[motion] = now = overlap(pose)
-            if now > before + 1e-9 or space.clearance(pose[:2], pose[:2]) == 0 < space.body.inner:
+            last = moved(start, motion, max(step - 1, 0) / steps)
+            if now > before + 1e-9 or space.clearance(last[:2], pose[:2]) == 0:
                 del overlaps[motion]
             elif now == 0 and sweep_is_clear(driver.world, np.array([pose])):
                 return np.array([(motion[0] * step / steps, motion[1] * step / steps, motion[2])])

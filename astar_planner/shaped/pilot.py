@@ -52,7 +52,7 @@ class Pilot:
         self.pitch = max(1, round(min(_COARSE_PITCH_METRES / resolution, body.outer / 2.5)))
         distances = distance_table(body.outer + 2 * self.pitch + 2).astype(np.float32)
         self._room = space.field_of(distances, distances[:0], centre_blockers=True)
-        self._world = Surroundings(body, space.obstacles, self._room.padded)
+        self.surroundings = Surroundings(body, space.obstacles, self._room.padded)
         self._searches: dict[int, LatticeSearch] = {}
         self._last_search = self.search_at(self.pitch)
 
@@ -68,7 +68,7 @@ class Pilot:
 
     def refresh(self, changes: list[Box]) -> None:
         """Follow the space to its new obstacles, which differ only within `changes`."""
-        self._world = self._world._replace(obstacles=self._space.obstacles)
+        self.surroundings = self.surroundings._replace(obstacles=self._space.obstacles)
         for change in changes:
             self._room.forget(self._room.affected_by(change))
         for search in self._searches.values():
@@ -87,12 +87,14 @@ class Pilot:
 
     def driver(self, config: PlannerConfig) -> Driver:
         """Return the robot on this map, for kernels."""
-        return Driver(self.drive, self._world, config.path_spacing / self._space.grid.resolution)
+        return Driver(
+            self.drive, self.surroundings, config.path_spacing / self._space.grid.resolution
+        )
 
     def clear_poses(self, end: Sequence[float], bearing: float) -> list[Pose]:
         """Return an (x, y, yaw) if the body is clear there, or for an (x, y) the clear yaws."""
         poses = [(end[0], end[1], yaw) for yaw in end[2:] or (bearing, *YAWS.tolist())]
-        return [pose for pose in poses if sweep_is_clear(self._world, np.array([pose]))]
+        return [pose for pose in poses if sweep_is_clear(self.surroundings, np.array([pose]))]
 
     def course(
         self, starts: list[Pose], goals: list[Pose], config: PlannerConfig, deadline: Deadline

@@ -1,0 +1,48 @@
+"""Start the planner, the simulator and RViz. Click a goal, and the robot drives there."""
+
+from pathlib import Path
+
+from ament_index_python.packages import get_package_share_directory
+from launch.actions import DeclareLaunchArgument, IncludeLaunchDescription
+from launch.launch_description_sources import PythonLaunchDescriptionSource
+from launch.substitutions import LaunchConfiguration
+from launch_ros.actions import Node
+from launch_ros.parameter_descriptions import ParameterValue
+
+from launch import LaunchDescription
+
+
+def generate_launch_description() -> LaunchDescription:
+    """Describe the arguments and the nodes."""
+    share = Path(get_package_share_directory("astar_planner"))
+    world = {"map": ("", str), "x": ("1.2", float), "y": ("1.2", float), "yaw": ("0.0", float)}
+    values = {
+        name: ParameterValue(LaunchConfiguration(name), value_type=kind)
+        for name, (_, kind) in world.items()
+    }
+    planner = IncludeLaunchDescription(
+        PythonLaunchDescriptionSource(str(share / "launch" / "planner.launch.py")),
+        launch_arguments={"use_sim_time": "true"}.items(),
+    )
+    # The planner's file declares namespace and params_file, which the simulator shares.
+    simulator = Node(
+        package="astar_planner",
+        executable="simulator_node",
+        namespace=LaunchConfiguration("namespace"),
+        parameters=[LaunchConfiguration("params_file"), values],
+        remappings=[("/tf", "tf")],
+        output="screen",
+    )
+    return LaunchDescription(
+        [
+            DeclareLaunchArgument(
+                "rviz", default_value="true", description="Whether to start RViz"
+            ),
+            *(
+                DeclareLaunchArgument(name, default_value=value)
+                for name, (value, _) in world.items()
+            ),
+            planner,
+            simulator,
+        ]
+    )
