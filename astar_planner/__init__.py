@@ -8,6 +8,7 @@ from astar_planner.errors import Cause, ErrorCode, PlanningError
 from astar_planner.grid import GridMap
 from astar_planner.plan import Plan
 from astar_planner.search.graph import astar
+from astar_planner.search.tracing import astar_steps, check_heuristic
 
 if TYPE_CHECKING:
     from astar_planner.maps import load_map
@@ -25,6 +26,8 @@ __all__ = [
     "PlanningError",
     "Route",
     "astar",
+    "astar_steps",
+    "check_heuristic",
     "load_map",
 ]
 

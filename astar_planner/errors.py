@@ -24,6 +24,7 @@ class ErrorCode(_Name):
     MEMORY_LIMIT = "MEMORY_LIMIT"
     CANCELLED = "CANCELLED"
     TF_ERROR = "TF_ERROR"
+    BUSY = "BUSY"
     NO_MAP = "NO_MAP"
     INVALID_REQUEST = "INVALID_REQUEST"
 

@@ -14,6 +14,7 @@ from astar_planner.config import PlannerConfig, checked
 from astar_planner.cspace.bottleneck import find_bottleneck
 from astar_planner.cspace.costmap import to_costmap
 from astar_planner.cspace.field import Costs
+from astar_planner.cspace.obstacles import polyline_clearance
 from astar_planner.cspace.space import SPACE_SETTINGS
 from astar_planner.cspace.working_map import WorkingMap
 from astar_planner.deadline import NEVER, Deadline
@@ -164,6 +165,15 @@ class Planner:
         with self._lock:
             fresh = self.plan(start, goal, tolerance=tolerance, cancelled=cancelled)
             return steady.kept_or_fresh(self._world, plan, fresh)
+
+    def clearance(self, plan: Plan) -> float:
+        """Return the least distance in metres from the robot's origin to an obstacle on a plan."""
+        with self._lock:
+            space = self._world.space
+            least = polyline_clearance(
+                space.obstacles, in_cells(space.grid, plan.poses), np.inf, 0.0
+            )
+            return least * space.grid.resolution
 
     def is_blocked(self, plan: Plan) -> bool:
         """Whether an earlier plan now runs into an obstacle."""

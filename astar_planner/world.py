@@ -12,7 +12,7 @@ from astar_planner.config import PlannerConfig
 from astar_planner.cspace import ends
 from astar_planner.cspace.body_check import sweep_is_clear
 from astar_planner.cspace.field import Box
-from astar_planner.cspace.obstacles import polyline_is_clear
+from astar_planner.cspace.obstacles import polyline_clearance
 from astar_planner.cspace.space import Space
 from astar_planner.deadline import Deadline
 from astar_planner.grid import FREE, Floats, GridMap
@@ -76,7 +76,8 @@ class World:
         """Whether the robot is clear all along poses in cell coordinates, if there are any."""
         if self.pilot:
             return not len(path) or sweep_is_clear(self.pilot.surroundings, path)
-        return polyline_is_clear(self.space.obstacles, path, self.space.radius - _ROUNDING)
+        radius, too_little = self.space.radius, self.space.radius - _ROUNDING
+        return polyline_clearance(self.space.obstacles, path, radius, too_little) > too_little
 
     def _marked(self, plan: Plan) -> Plan:
         """Return a plan that overlaps at its start with its `clear_from` set."""

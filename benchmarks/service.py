@@ -1,6 +1,7 @@
 """The node, over real DDS on loopback."""
 
 import os
+import subprocess
 import sys
 import tempfile
 import time
@@ -19,7 +20,7 @@ from astar_planner import GridMap, Planner
 from astar_planner.maps.office import office
 from astar_planner.ros.messages import PathMessages, grid_from, grid_message
 from astar_planner.ros.sandbox import planner_sandbox, stamped
-from benchmarks.maps import MAPS, blobs, in_metres, shared_trips
+from benchmarks.maps import MAPS, SHARED, blobs, in_metres, shared_trips
 from benchmarks.measure import each, median_of, milliseconds, table
 
 _SERVED = ("blobs 100", "depot", "warehouse", "stata", "blobs 2000", "blobs 4000", "blobs 10000")
@@ -96,7 +97,28 @@ def _first_answer() -> float:
         return (time.perf_counter() - began) * 1e3
 
 
+def _command_line() -> Iterator[Any]:
+    def run(code: str, *arguments: Any) -> None:
+        subprocess.run([sys.executable, "-c", code, *arguments], check=True, capture_output=True)
+
+    libraries = "import numba, numpy, PIL.Image, scipy.ndimage, shapely, yaml"
+    command = "from astar_planner.cli.main import main; main()"
+    trip = "plan", SHARED / "maps/nav2/depot.yaml", "--start", "2", "2", "--goal", "28", "13"
+    with tempfile.TemporaryDirectory() as folder:
+        cases = {
+            "a bare import of its libraries": (libraries,),
+            "`astar_planner plan` on depot": (command, *trip),
+            "the bare import with matplotlib": (
+                f"{libraries}, matplotlib.figure, matplotlib.backends.backend_agg",
+            ),
+            "`plan` with `--picture`": (command, *trip, "--picture", f"{folder}/path.png"),
+        }
+        for name, call in cases.items() if "depot" in MAPS else ():
+            yield name, median_of(7, run, *call)
+
+
 def _overheads() -> Iterator[Any]:
+    yield from _command_line()
     with tempfile.TemporaryDirectory() as cache, patch.dict(os.environ, NUMBA_CACHE_DIR=cache):
         yield "from starting the node to its first path, compiling", _first_answer()
         yield "the same with a warm cache", float(np.median([_first_answer() for _ in range(5)]))

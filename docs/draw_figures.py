@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
+from PIL import Image
 
 from astar_planner import GridMap, Planner, PlannerConfig
 from astar_planner.cli.picture import draw_footprints, draw_map, draw_path
@@ -48,6 +49,14 @@ def draw_models() -> None:
     figure.savefig(IMAGES / "models.png", dpi=90)
 
 
+def draw_office() -> None:
+    """Save the built-in office's image, in the map saver's three greys."""
+    cells = office().occupancy[::-1]
+    greys = np.select([cells < 0, cells > 0], [205, 0], 254).astype(np.uint8)
+    Image.fromarray(greys).save(IMAGES.parents[1] / "maps/office.pgm")
+
+
 if __name__ == "__main__":
     draw_smoothing()
     draw_models()
+    draw_office()

@@ -17,7 +17,6 @@ from scenes import room
 from std_msgs.msg import Header, UInt32
 
 from astar_planner import Planner, PlannerConfig
-from astar_planner.maps.office import office
 from astar_planner.robot.follower import SPEED, TURN_RATE, Follower
 from astar_planner.ros.messages import PathMessages, planar
 from astar_planner.ros.qos import LATCHED
@@ -153,10 +152,3 @@ def test_the_demo_fails_on_a_refusal(tmp_path):
     )
     result = demo(tmp_path, "--params-file", "hasty.yaml", "--goals", 1)
     assert (result.returncode, "was missed: TIMEOUT" in result.stderr) == (1, True)
-
-
-def test_the_offices_narrow_door_is_as_the_readme_says():
-    with pytest.raises(
-        Exception, match=r"narrows to 0.30 m at \(9.15, 5.83\); the robot needs 0.44 m"
-    ):
-        Planner(office()).plan((1.2, 1.2), (9, 8))

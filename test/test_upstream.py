@@ -11,7 +11,7 @@ import pytest
 from geometry_msgs.msg import PoseStamped, TransformStamped, Vector3
 from nav_msgs.msg import OccupancyGrid, Odometry
 from node_session import message_of
-from rclpy.action import get_action_server_names_and_types_by_node
+from rclpy.action import ActionClient
 from scenes import room
 
 from astar_planner.ros.messages import planar
@@ -89,8 +89,12 @@ def test_nav2s_launch_file_without_nav2():
         publisher = client.node.create_publisher(OccupancyGrid, "global_costmap/costmap", LATCHED)
         publisher.publish(message_of(room(4, 4)))
         client.wait(lambda: costmaps, 30)
-        served = get_action_server_names_and_types_by_node(client.node, "astar_planner", "/")
-        assert {name for name, _ in served} == {
-            "/astar_planner/compute_path_to_pose",
-            "/astar_planner/compute_path_through_poses",
-        }
+        from nav2_msgs.action import ComputePathThroughPoses, ComputePathToPose
+
+        for action, name in (
+            (ComputePathToPose, "to_pose"),
+            (ComputePathThroughPoses, "through_poses"),
+        ):
+            ours = ActionClient(client.node, action, f"astar_planner/compute_path_{name}")
+            client.wait(ours.server_is_ready, 30)
+            assert not ActionClient(client.node, action, f"compute_path_{name}").server_is_ready()

@@ -27,6 +27,7 @@ from astar_planner.ros.sandbox import Client, planner_sandbox, simulator, stampe
 from astar_planner.ros.truth import BOX_METRES, SIGHT_METRES
 
 _NEAR_METRES, _NEAR_RADIANS = 0.05, 0.1
+_MOST_GOALS = 1000
 _STALLED_SECONDS = 15.0
 _RACING_CLOCK = {"use_sim_time": True, "transform_tolerance": 1000.0}
 """The simulated clock races, so a pose's age says nothing here."""
@@ -34,6 +35,8 @@ _RACING_CLOCK = {"use_sim_time": True, "transform_tolerance": 1000.0}
 
 def run_demo(options: argparse.Namespace) -> None:
     """Drive to each goal and save an animation. Exits with the reason for a miss or a collision."""
+    if not 1 <= options.goals <= _MOST_GOALS:
+        raise ValueError(f"--goals must be from 1 to {_MOST_GOALS}, not {options.goals}")
     grid = load_map(options.map) if options.map else office()
     settings = read_parameter_file(options.params_file) if options.params_file else {}
     config = PlannerConfig(**settings)

@@ -1,42 +1,114 @@
-"""The `astar_planner` command."""
+"""The `astar_planner` command. It imports a subcommand only to run it, so help comes at once."""
 
 import argparse
+import re
 import sys
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
+from astar_planner.cli.puzzles import EXAMPLES
+from astar_planner.config import SETTINGS
 from astar_planner.errors import PlanningError
 from astar_planner.ros.main import NO_ROS
+
+_EXAMPLES = {
+    "plan": [
+        "maps/office.yaml --start 1.2 1.2 --goal 14.6 8.8 1.57 --picture path.png",
+        "depot.yaml --start -3 0.5 --goal 4 -2 --robot-radius 0.3 --output poses.csv",
+        "maps/office.yaml --start 1.2 1.2 0 --goal 6 5 0 --params-file config/car.yaml",
+    ],
+    "trace": ["--step 4", "gap --animation gap.gif", "my_grid.txt --weight 3"],
+    "demo": [
+        "--goals 10 --seed 3",
+        "--map maps/office.yaml --params-file config/cart.yaml --obstacle",
+    ],
+}
 
 
 def main() -> None:
     """Run the command that the arguments name."""
-    parser = argparse.ArgumentParser(prog="astar_planner", description="Plan paths on maps.")
-    commands = parser.add_subparsers(dest="command", required=True)
-    demo = commands.add_parser("demo", help="drive a simulated robot to goals, and save demo.gif")
-    demo.add_argument("--map", type=Path, help="a map file (default: a built-in office)")
-    demo.add_argument(
-        "--goals",
-        type=int,
-        default=5,
-        choices=range(1, 1001),
-        metavar="N",
-        help="how many (default: 5)",
-    )
-    demo.add_argument(
-        "--seed", type=int, default=0, metavar="S", help="draws the start and the goals"
-    )
-    demo.add_argument("--params-file", type=Path, metavar="FILE", help="the robot, as in config/")
-    demo.add_argument("--obstacle", action="store_true", help="hide an obstacle on the first route")
-    options = parser.parse_args()
-    if find_spec("rclpy") is None:
+    options = _parser().parse_args()
+    if options.command == "demo" and find_spec("rclpy") is None:
         sys.exit(NO_ROS)
-
-    from astar_planner.cli.demo import run_demo
-
     try:
-        run_demo(options)
+        module = import_module(f"astar_planner.cli.{options.command}")
+        getattr(module, f"run_{options.command}")(options)
     except (RuntimeError, OSError, ValueError, PlanningError) as error:
         sys.exit(f"astar_planner: {error}")
     except KeyboardInterrupt:
         sys.exit(130)
+
+
+def _help(summary: str, *commands: str) -> dict[str, Any]:
+    lines = (f"  astar_planner {name} {line}" for name in commands for line in _EXAMPLES[name])
+    epilog, layout = "\n".join(["examples:", *lines]), argparse.RawDescriptionHelpFormatter
+    return {"description": summary, "epilog": epilog, "formatter_class": layout}
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser("astar_planner", **_help("Plan paths on maps.", *_EXAMPLES))
+    commands = parser.add_subparsers(dest="command", required=True)
+    for name, summary, add_arguments in (
+        ("plan", "plan one path on a map file", _add_plan),
+        ("trace", "show how five searches treat a small grid", _add_trace),
+        ("demo", "drive a simulated robot to goals, and save demo.gif", _add_demo),
+    ):
+        add_arguments(commands.add_parser(name, help=summary, **_help(summary, name)))
+    return parser
+
+
+def _add_plan(parser: argparse.ArgumentParser) -> None:
+    # Before Python 3.13, argparse takes a number such as -1e-3 for an option.
+    parser._negative_number_matcher = re.compile(r"-\.?\d")
+    parser.add_argument("map", type=Path, help="a map_server YAML file or a Moving AI .map")
+    for end in ("--start", "--goal"):
+        parser.add_argument(
+            end,
+            type=float,
+            nargs="+",
+            required=True,
+            metavar=("X Y", "YAW"),
+            help="in metres and radians",
+        )
+    parser.add_argument("--output", type=Path, metavar="FILE", help="write poses as .json or .csv")
+    parser.add_argument("--picture", type=Path, metavar="FILE", help="draw the path or the refusal")
+    parser.add_argument(
+        "--params-file", type=Path, metavar="FILE", help="ROS parameters; flags win"
+    )
+    group = parser.add_argument_group("planner parameters")
+    for name, setting in SETTINGS.items():
+        flag, text = (
+            "--" + name.replace("_", "-"),
+            f"{setting.description} (default: {setting.default!r})",
+        )
+        if isinstance(setting.default, bool):
+            group.add_argument(flag, action=argparse.BooleanOptionalAction, help=text)
+        else:
+            group.add_argument(
+                flag,
+                type=type(setting.default),
+                metavar="|".join(setting.choices) or "VALUE",
+                help=text,
+            )
+
+
+def _add_trace(parser: argparse.ArgumentParser) -> None:
+    grids = f"{', '.join(EXAMPLES)}, or a text file of . 1-9 # S G (default: shortcut)"
+    parser.add_argument("grid", nargs="?", default="shortcut", help=grids)
+    parser.add_argument(
+        "--step", type=int, metavar="N", help="print A*'s frontier after N removals"
+    )
+    parser.add_argument("--weight", type=float, default=2.0, help="of weighted A* (default: 2)")
+    parser.add_argument("--animation", type=Path, metavar="FILE", help="save a GIF of the searches")
+
+
+def _add_demo(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--map", type=Path, help="a map file (default: a built-in office)")
+    parser.add_argument("--goals", type=int, default=5, metavar="N", help="how many (default: 5)")
+    parser.add_argument(
+        "--seed", type=int, default=0, metavar="S", help="draws the start and goals"
+    )
+    parser.add_argument("--params-file", type=Path, metavar="FILE", help="the robot, as in config/")
+    parser.add_argument("--obstacle", action="store_true", help="hide a box on the first route")

@@ -1,28 +1,38 @@
 """Pictures of maps and paths."""
 
+import textwrap
+from collections.abc import Sequence
+from pathlib import Path
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
+from matplotlib.figure import Figure
 from matplotlib.transforms import Affine2D
 
 from astar_planner.config import PlannerConfig
 from astar_planner.cspace.obstacles import INSCRIBED
+from astar_planner.errors import PlanningError
 from astar_planner.grid import Floats
+from astar_planner.plan import Plan
 from astar_planner.planner import Planner
 from astar_planner.robot.outlines import cusps, outlines, spread_out
 
 _FLOOR, _DEAREST, _NO_ROOM = (1.0, 1.0, 1.0), (0.99, 0.80, 0.55), (0.96, 0.62, 0.45)
 _UNKNOWN, _OBSTACLE = (0.75, 0.77, 0.78), (0.13, 0.15, 0.18)
+_EXPLORED, _TROUBLE = (150, 214, 170), "#c4160b"
 _PATH, _SWEPT = "#0b62c4", "#b9d6f5"
 
 
-def draw_map(axes: Axes, planner: Planner) -> None:
-    """Draw the map and its inflation, in metres."""
+def draw_map(axes: Axes, planner: Planner, explored: bool = False) -> None:
+    """Draw the map and its inflation, in metres, and if asked the last search's cells."""
     grid, costmap = planner.grid, planner.costmap()
     nearness = np.sqrt(np.linspace(0, 1, INSCRIBED))[:, None]
     graded = _FLOOR + nearness * np.subtract(_DEAREST, _FLOOR)
     # The last colour is also number -1, the value of an unknown cell.
     colours = (255 * np.vstack([graded, _NO_ROOM, _OBSTACLE, _UNKNOWN])).astype(np.uint8)[costmap]
+    if explored:
+        colours[planner.explored()] = _EXPLORED
     x, y, yaw = grid.origin
     placement = Affine2D().scale(grid.resolution).rotate(yaw).translate(x, y)
     rows, columns = costmap.shape
@@ -36,8 +46,12 @@ def draw_map(axes: Axes, planner: Planner) -> None:
 def draw_path(axes: Axes, poses: Floats) -> None:
     """Draw (N, 3) poses as a line, with marks at the start and the goal."""
     axes.plot(poses[:, 0], poses[:, 1], color=_PATH, linewidth=2)
-    axes.plot(*poses[0, :2], "o", color=_PATH, markersize=9, label="start")
-    axes.plot(*poses[-1, :2], "*", color=_PATH, markersize=15, label="goal")
+    _draw_ends(axes, poses[0].tolist(), poses[-1].tolist())
+
+
+def _draw_ends(axes: Axes, start: Sequence[float], goal: Sequence[float]) -> None:
+    axes.plot(*start[:2], "o", color=_PATH, markersize=9)
+    axes.plot(*goal[:2], "*", color=_PATH, markersize=15)
 
 
 def draw_footprints(axes: Axes, poses: Floats, config: PlannerConfig) -> None:
@@ -45,4 +59,31 @@ def draw_footprints(axes: Axes, poses: Floats, config: PlannerConfig) -> None:
     axes.add_collection(PolyCollection(list(outlines(config, poses)), color=_SWEPT, linewidth=0.5))
     shown = list(outlines(config, poses[spread_out(poses, config)]))
     axes.add_collection(PolyCollection(shown, facecolor="none", edgecolor=_PATH, linewidth=0.7))
-    axes.plot(*poses[cusps(poses), :2].T, "o", color="#c4160b", fillstyle="none", markersize=9)
+    axes.plot(*poses[cusps(poses), :2].T, "o", color=_TROUBLE, fillstyle="none", markersize=9)
+
+
+def save_outcome(
+    file: Path, planner: Planner, ends: Sequence[Sequence[float]], outcome: Plan | PlanningError
+) -> None:
+    """Save the map with a plan on it, or with the two ends and the place of a refusal."""
+    figure = Figure(figsize=(10, 8), constrained_layout=True)
+    axes = figure.subplots()
+    draw_map(axes, planner, explored=True)
+    if isinstance(outcome, Plan):
+        draw_footprints(axes, outcome.poses, planner.config)
+        draw_path(axes, outcome.poses)
+        title = f"A path of {outcome.length:.2f} m; the search's cells are green"
+    else:
+        _draw_ends(axes, ends[0], ends[1])
+        if outcome.place:
+            axes.plot(
+                *outcome.place,
+                "o",
+                color=_TROUBLE,
+                fillstyle="none",
+                markersize=22,
+                markeredgewidth=3,
+            )
+        title = textwrap.fill(str(outcome), 100)
+    axes.set_title(title, loc="left", fontsize=11)
+    figure.savefig(file, dpi=110, bbox_inches="tight")

@@ -91,13 +91,14 @@ def is_clear(obstacles: Obstacles, a: Point, b: Point, radius: float) -> bool:
 
 
 @kernel
-def polyline_is_clear(obstacles: Obstacles, points: Floats, radius: float) -> bool:
-    """Whether a disc can move through the x and y of each row in turn."""
+def polyline_clearance(
+    obstacles: Obstacles, points: Floats, enough: float, too_little: float
+) -> float:
+    """Like `clearance`, along the x and y of each row in turn."""
     for index in range(1, len(points)):
         a, b = (points[index - 1, 0], points[index - 1, 1]), (points[index, 0], points[index, 1])
-        if not is_clear(obstacles, a, b, radius):
-            return False
-    return True
+        enough = clearance(obstacles, a, b, enough, too_little)
+    return enough
 
 
 @kernel

@@ -19,6 +19,7 @@ from astar_planner.ros.qos import LATCHED, RELIABLE
 from astar_planner.ros.reports import Reports
 from astar_planner.ros.worker import Worker
 
+MAX_BACKLOG = 2000
 Work = Callable[[Planner], Plan]
 
 
@@ -53,7 +54,11 @@ class Answers:
 
     async def answer(self, work: Work) -> tuple[Answer, Path]:
         """Return the answer and its path, which is valid only until the next callback."""
-        answer = await self._worker.run(lambda: self._attempt(work))
+        if self._worker.backlog < MAX_BACKLOG:
+            answer = await self._worker.run(lambda: self._attempt(work))
+        else:
+            busy = PlanningError(ErrorCode.BUSY, f"{MAX_BACKLOG} requests are waiting; send fewer")
+            answer = Answer(busy, 0.0, 0, self._maps.header())
         if isinstance(answer.outcome, Plan):
             self._reports.success(answer.header, answer.outcome, answer.seconds)
         else:

@@ -11,6 +11,7 @@ from nav_msgs.srv import GetPlan
 from rclpy.callback_groups import MutuallyExclusiveCallbackGroup, ReentrantCallbackGroup
 from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
+from rclpy.qos import QoSProfile
 
 from astar_planner.config import PlannerConfig
 from astar_planner.errors import PlanningError
@@ -18,7 +19,7 @@ from astar_planner.plan import End, Plan
 from astar_planner.planner import Planner
 from astar_planner.ros.actions import Actions
 from astar_planner.ros.active_goal import ActiveGoal
-from astar_planner.ros.answers import Answers
+from astar_planner.ros.answers import MAX_BACKLOG, Answers
 from astar_planner.ros.background import Background
 from astar_planner.ros.frames import Frames
 from astar_planner.ros.map_feed import MapFeed
@@ -51,7 +52,13 @@ class PlannerNode(Node):  # type: ignore[misc]
         self.create_subscription(
             PoseStamped, "goal_pose", self._on_goal, RELIABLE, callback_group=waiting
         )
-        self.create_service(GetPlan, "get_plan", self._on_get_plan, callback_group=waiting)
+        self.create_service(
+            GetPlan,
+            "get_plan",
+            self._on_get_plan,
+            qos_profile=QoSProfile(depth=MAX_BACKLOG),
+            callback_group=waiting,
+        )
         if self._settings["serve_actions"]:
             self._actions = Actions(self, self._worker, self._answers, self._locate, stopping)
         steady = Clock(clock_type=ClockType.STEADY_TIME)

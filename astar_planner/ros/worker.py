@@ -23,6 +23,11 @@ class Worker:
         self._thread = threading.Thread(target=self._work, daemon=True)
         self._thread.start()
 
+    @property
+    def backlog(self) -> int:
+        """How many jobs are waiting."""
+        return len(self._jobs)
+
     def post(self, job: Callable[[], object] | None, replaces: str = "") -> None:
         """Queue a job. It takes the place of the last waiting one, if that `replaces` the same."""
         with self._changed:

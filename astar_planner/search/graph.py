@@ -2,13 +2,15 @@
 
 import heapq
 import math
-from collections.abc import Callable, Hashable, Iterable
+import operator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from astar_planner.errors import ErrorCode, PlanningError
 
 Node = TypeVar("Node", bound=Hashable)
+Neighbors = Callable[[Node], Iterable[tuple[Node, float]]]
 
 
 @dataclass(frozen=True)
@@ -36,10 +38,82 @@ class _TieBreak:
         return self.discovery < other.discovery
 
 
+class _Entry(NamedTuple):
+    priority: float
+    h: float
+    tie_break: _TieBreak
+    g: float
+
+
+class BestFirst(Generic[Node]):
+    """The search loop. Iterating it yields each node once it has been removed and expanded.
+
+    The frontier is ordered by `priority(g, h)`. The last node is the goal, if that is reachable.
+    """
+
+    def __init__(
+        self,
+        start: Node,
+        goal: Node,
+        neighbors: Neighbors[Node],
+        heuristic: Callable[[Node], float],
+        priority: Callable[[float, float], float] = operator.add,
+    ) -> None:
+        self.best: dict[Node, float] = {}
+        self.expanded = 0
+        self._goal, self._neighbors = goal, neighbors
+        self._heuristic, self._priority = heuristic, priority
+        self._parents: dict[Node, Node] = {}
+        self._tie_breaks: dict[Node, _TieBreak] = {}
+        self._heap: list[_Entry] = []
+        self._reach(start, 0.0)
+
+    def __iter__(self) -> Iterator[Node]:
+        while self._heap:
+            _, _, tie_break, g = heapq.heappop(self._heap)
+            node = tie_break.node
+            if g > self.best[node]:
+                continue
+            if node == self._goal:
+                yield node
+                return
+            self.expanded += 1
+            for neighbor, cost in self._neighbors(node):
+                if not cost >= 0:
+                    edge = f"the edge {node!r} to {neighbor!r}"
+                    raise ValueError(f"{edge} costs {cost}, not 0 or more")
+                if g + cost < self.best.get(neighbor, math.inf):
+                    self._parents[neighbor] = node
+                    self._reach(neighbor, g + cost)
+            yield node
+
+    def _reach(self, node: Node, g: float) -> None:
+        h = self._heuristic(node)
+        if math.isnan(h):
+            raise ValueError(f"the heuristic of {node!r} is {h}")
+        self.best[node] = g
+        tie_break = self._tie_breaks.setdefault(node, _TieBreak(node, len(self._tie_breaks)))
+        heapq.heappush(self._heap, _Entry(self._priority(g, h), h, tie_break, g))
+
+    def frontier(self) -> list[tuple[Node, float, float, float]]:
+        """Return (node, g, h, priority) for each waiting node, in the order of their removal."""
+        waiting = (
+            entry for entry in sorted(self._heap) if entry.g == self.best[entry.tie_break.node]
+        )
+        return [(tie_break.node, g, h, priority) for priority, h, tie_break, g in waiting]
+
+    def path_to(self, node: Node) -> list[Node]:
+        """Return the best way yet from the start to a discovered node."""
+        path = [node]
+        while path[-1] in self._parents:
+            path.append(self._parents[path[-1]])
+        return path[::-1]
+
+
 def astar(
     start: Node,
     goal: Node,
-    neighbors: Callable[[Node], Iterable[tuple[Node, float]]],
+    neighbors: Neighbors[Node],
     heuristic: Callable[[Node], float] = lambda _: 0.0,
 ) -> GraphResult[Node]:
     """Find a path that is the cheapest if `heuristic` never overestimates.
@@ -57,39 +131,9 @@ def astar(
         PlanningError: The goal cannot be reached.
         ValueError: A cost is negative or NaN, or an estimate is NaN.
     """
-    best: dict[Node, float] = {}
-    parents: dict[Node, Node] = {}
-    tie_breaks: dict[Node, _TieBreak] = {}
-    frontier: list[tuple[float, float, _TieBreak, float]] = []
-
-    def reach(node: Node, g: float) -> None:
-        h = heuristic(node)
-        if math.isnan(h):
-            raise ValueError(f"the heuristic of {node!r} is {h}")
-        best[node] = g
-        tie_break = tie_breaks.setdefault(node, _TieBreak(node, len(tie_breaks)))
-        heapq.heappush(frontier, (g + h, h, tie_break, g))
-
-    reach(start, 0.0)
-    expanded = 0
-    while frontier:
-        _, _, tie_break, g = heapq.heappop(frontier)
-        node = tie_break.node
-        if g > best[node]:
-            continue
+    search = BestFirst(start, goal, neighbors, heuristic)
+    for node in search:
         if node == goal:
-            path = [node]
-            while path[-1] in parents:
-                path.append(parents[path[-1]])
-            return GraphResult(path[::-1], g, expanded)
-        expanded += 1
-        for neighbor, cost in neighbors(node):
-            if not cost >= 0:
-                raise ValueError(f"the edge {node!r} to {neighbor!r} costs {cost}, not 0 or more")
-            if g + cost < best.get(neighbor, math.inf):
-                parents[neighbor] = node
-                reach(neighbor, g + cost)
-    raise PlanningError(
-        ErrorCode.NO_VALID_PATH,
-        f"{goal!r} is not among the {len(best)} nodes that {start!r} reaches",
-    )
+            return GraphResult(search.path_to(node), search.best[node], search.expanded)
+    reached = f"the {len(search.best)} nodes that {start!r} reaches"
+    raise PlanningError(ErrorCode.NO_VALID_PATH, f"{goal!r} is not among {reached}")

@@ -1,0 +1,68 @@
+"""`astar_planner plan`: one request, with no ROS."""
+
+import argparse
+import json
+import time
+from pathlib import Path
+
+import numpy as np
+
+from astar_planner.config import SETTINGS, PlannerConfig
+from astar_planner.errors import PlanningError
+from astar_planner.maps import load_map
+from astar_planner.plan import Plan
+from astar_planner.ros.parameter_file import read_parameter_file
+
+_FIGURES = ("length", "cost", "bound", "expanded", "goal_offset", "escaped")
+
+
+def run_plan(options: argparse.Namespace) -> None:
+    """Print a plan's figures and write the files that were asked for, or raise the refusal."""
+    settings = read_parameter_file(options.params_file) if options.params_file else {}
+    flags = {name: value for name in SETTINGS if (value := getattr(options, name)) is not None}
+    config, grid = PlannerConfig(**settings | flags), load_map(options.map)
+    if options.output and options.output.suffix.lower() not in (".json", ".csv"):
+        raise ValueError(f"--output must end in .json or .csv, not {options.output.name}")
+
+    # Bad input has been refused by now, without the wait for numba.
+    from astar_planner.planner import Planner, warm_up
+
+    warm_up(config.heading_matters)
+    began = time.perf_counter()
+    planner = Planner(grid, config)
+    outcome: Plan | PlanningError
+    try:
+        outcome = planner.plan(options.start, options.goal)
+    except PlanningError as error:
+        outcome = error
+    seconds = time.perf_counter() - began
+    if options.picture:
+        from astar_planner.cli.picture import save_outcome
+
+        save_outcome(options.picture, planner, (options.start, options.goal), outcome)
+    if isinstance(outcome, PlanningError):
+        raise outcome
+    if options.output:
+        _write_poses(options.output, outcome)
+    _print_figures(outcome, planner.clearance(outcome), seconds)
+
+
+def _print_figures(plan: Plan, clearance: float, seconds: float) -> None:
+    quality = "optimal" if plan.bound == 1 else f"at most {plan.bound:.2f} times the optimum"
+    print(f"length      {plan.length:.2f} m, in {len(plan.poses)} poses")
+    print(f"cost        {plan.cost:.1f}, {quality}")
+    print(f"clearance   {clearance:.2f} m from the robot's origin to the nearest obstacle")
+    print(f"expansions  {plan.expanded}")
+    print(f"time        {seconds * 1e3:.1f} ms")
+    if plan.goal_offset:
+        print(f"The goal was moved by {plan.goal_offset:.2f} m.")
+    if plan.escaped:
+        print("The robot overlaps an obstacle at the start, and first moves away.")
+
+
+def _write_poses(file: Path, plan: Plan) -> None:
+    if file.suffix.lower() == ".csv":
+        np.savetxt(file, plan.poses, "%.9f", ",", header="x,y,yaw", comments="")
+    else:
+        figures = {name: getattr(plan, name) for name in _FIGURES}
+        file.write_text(json.dumps({**figures, "poses": plan.poses.tolist()}) + "\n")

@@ -1,0 +1,58 @@
+"""An animation of several searches of one small grid, side by side."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from astar_planner.cli.puzzles import Place, Puzzle
+from astar_planner.search.tracing import Step
+
+_PANEL, _MARGIN, _CAPTION, _MOST_FRAMES = 182, 10, 32, 80
+_WALL, _REMOVED, _WAITING, _PATH = "#21262e", "#b9d6f5", "#fccc8c", "#0b62c4"
+
+
+def save_trace_animation(
+    file: Path, puzzle: Puzzle, traces: Mapping[str, Sequence[Step[Place]]]
+) -> None:
+    """Save a GIF: removed cells are blue, the frontier is orange, and the line is the best way."""
+    side = max(_PANEL // len(puzzle.rows[0]), 6)
+    width, height = max(side * len(puzzle.rows[0]), _PANEL) + _MARGIN, side * len(puzzle.rows)
+    frames = []
+    for count in np.unique(
+        np.linspace(1, max(map(len, traces.values())), _MOST_FRAMES).astype(int)
+    ):
+        frames.append(
+            Image.new("RGB", (width * len(traces) + _MARGIN, _CAPTION + height + _MARGIN), "white")
+        )
+        pen = ImageDraw.Draw(frames[-1])
+        for index, (name, steps) in enumerate(traces.items()):
+            left, shown = _MARGIN + index * width, steps[:count]
+            pen.text((left, 2), f"{name}\n{shown[-1].expanded} expanded", "black", spacing=1)
+            _draw_panel(pen, left, side, puzzle, shown)
+    durations = [200] * (len(frames) - 1) + [3000]
+    frames[0].save(file, "GIF", save_all=True, append_images=frames[1:], duration=durations, loop=0)
+
+
+def _draw_panel(
+    pen: ImageDraw.ImageDraw, left: int, side: int, puzzle: Puzzle, steps: Sequence[Step[Place]]
+) -> None:
+    colours = {step.node: _REMOVED for step in steps} | {
+        entry[0]: _WAITING for entry in steps[-1].frontier
+    }
+    for y, row in enumerate(puzzle.rows):
+        for x, cell in enumerate(row):
+            u, v = left + x * side, _CAPTION + y * side
+            pen.rectangle(
+                (u, v, u + side, v + side),
+                _WALL if cell == "#" else colours.get((y, x), "white"),
+                "#cccccc",
+            )
+            if cell not in ".#" and side >= 12:
+                pen.text((u + 3, v + 1), cell, "black")
+    pen.line(
+        [(left + (x + 0.5) * side, _CAPTION + (y + 0.5) * side) for y, x in steps[-1].path],
+        _PATH,
+        3,
+    )
