@@ -32,7 +32,8 @@ def _compile(function: _Function, **options: Any) -> _Function:
     compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
     # This fails if no folder is writable, not even the user's cache; then each start compiles.
     with contextlib.suppress(RuntimeError):
-        compiled.enable_caching()
+        if not options.get("forceinline"):  # that is cached within its callers
+            compiled.enable_caching()
     return cast(_Function, compiled)
 
 

@@ -195,22 +195,33 @@ def same_graph(config: PlannerConfig, other: PlannerConfig) -> bool:
     return all(getattr(config, name) == getattr(other, name) for name in (*SPACE_SETTINGS, *moves))
 
 
-@functools.cache
 def warm_up(heading_matters: bool = False, /) -> None:
     """Compile the kernels for one kind of robot, or load them, so that no deadline counts that."""
+    _warm_up_round()
+    if heading_matters:
+        _warm_up_shaped()
+
+
+def _tiny_planner(config: PlannerConfig) -> Planner:
     occupancy = np.zeros((12, 12), np.int8)
     occupancy[:7, 6] = OCCUPIED
-    planner = Planner(GridMap(occupancy, 1.0), PlannerConfig(robot_radius=1.0))
+    return Planner(GridMap(occupancy, 1.0), config)
+
+
+@functools.cache
+def _warm_up_round() -> None:
+    planner = _tiny_planner(PlannerConfig(robot_radius=1.0))
     planner.set_keepout(planner.grid)
     # This start needs an escape, and this goal must move.
-    planner.is_blocked(
-        planner._world.plan(Request((0.5, 2.5), (11.9, 2.5), 2.0, planner.config), NEVER)
-    )
+    planner._world.plan(Request((0.5, 2.5), (11.9, 2.5), 2.0, planner.config), NEVER)
     planner.costmap()
     planner.prepare()
     find_bottleneck(planner._world.space.obstacles, (2.5, 2.5), (9.5, 2.5), 6.0)
-    if heading_matters:
-        planner.configure(PlannerConfig(footprint=[(-1, -1), (1, -1), (0, 1)], path_spacing=1))
-        for goal in ((9.5, 2.5), (2.5, 4.5)):
-            plan = planner._world.plan(Request((2.5, 2.5), goal, 0.0, planner.config), NEVER)
-            steady.kept_or_fresh(planner._world, plan, plan)
+
+
+@functools.cache
+def _warm_up_shaped() -> None:
+    planner = _tiny_planner(PlannerConfig(footprint=[(-1, -1), (1, -1), (0, 1)], path_spacing=1))
+    for goal in ((9.5, 2.5), (2.5, 4.5)):
+        plan = planner._world.plan(Request((2.5, 2.5), goal, 0.0, planner.config), NEVER)
+        steady.kept_or_fresh(planner._world, plan, plan)

@@ -8,11 +8,9 @@ import numpy as np
 from astar_planner.config import PlannerConfig
 from astar_planner.grid import Floats
 from astar_planner.plan import End, Plan
-from astar_planner.refine.manoeuvres import best_way
 from astar_planner.refine.path import with_lead_in
 from astar_planner.refine.poses import in_cells, placed_poses, poses_along
 from astar_planner.refine.terrain import on_terrain, polyline_cost
-from astar_planner.robot.motion import sample
 from astar_planner.world import World
 
 KEPT_WITHIN = 1.05
@@ -54,24 +52,12 @@ def kept_or_fresh(world: World, old: Plan, fresh: Plan) -> Plan:
 
 def _joined(world: World, config: PlannerConfig, start: End, rest: Floats) -> Floats | None:
     """Return poses from `start` to the first of `rest`, then `rest`."""
-    if world.pilot is None:
-        if len(rest) > 1 and (rest[0, :2] - start[:2]) @ (rest[1, :2] - rest[0, :2]) < 0:
-            return None  # it would have to double back
-        spacing = config.path_spacing / world.space.grid.resolution
-        return with_lead_in(start[:2], np.ascontiguousarray(rest[:, :2]), spacing)
-    driver, ends = (
-        world.pilot.driver(config),
-        ((start[0], start[1], start[2]), tuple(rest[0].tolist())),
-    )
-    motions, cost = on_terrain(
-        world.space,
-        lambda terrain: best_way(driver, terrain, ends, (0, 0), math.inf, config.connectivity == 8),
-    )
-    if cost == math.inf:
-        return None
-    poses = np.concatenate([sample(ends[0], motions, driver.spacing, False)[:-1], rest])
-    poses[:, 2] = np.unwrap(poses[:, 2])
-    return poses
+    if world.pilot:
+        return world.pilot.join((start[0], start[1], start[2]), rest, config)
+    if len(rest) > 1 and (rest[0, :2] - start[:2]) @ (rest[1, :2] - rest[0, :2]) < 0:
+        return None  # it would have to double back
+    spacing = config.path_spacing / world.space.grid.resolution
+    return with_lead_in(start[:2], np.ascontiguousarray(rest[:, :2]), spacing)
 
 
 def _cost(world: World, path: Floats) -> float:

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from astar_planner import refusals
 from astar_planner.config import PlannerConfig
 from astar_planner.cspace import ends
-from astar_planner.cspace.body_check import sweep_is_clear
 from astar_planner.cspace.field import Box
 from astar_planner.cspace.obstacles import polyline_clearance
 from astar_planner.cspace.space import Space
@@ -20,9 +19,6 @@ from astar_planner.plan import End, Plan, Request
 from astar_planner.refine.poses import in_cells, placed_poses, poses_along
 from astar_planner.routing import Trip, round_journey
 from astar_planner.search.grid_search import GridSearch
-from astar_planner.shaped import overlap
-from astar_planner.shaped.pilot import Pilot
-from astar_planner.shaped.trips import ShapedTrips
 
 # In cells: what a path that only just cleared may lose on its way to metres and back.
 _ROUNDING = 1e-6
@@ -34,7 +30,13 @@ class World:
     def __init__(self, grid: GridMap, values: NDArray[np.int8], config: PlannerConfig) -> None:
         self.space = Space(grid, values, config)
         self.search = GridSearch(self.space.field, config.connectivity)
-        self.pilot = Pilot(self.space, config) if config.heading_matters else None
+        self.pilot = None
+        if config.heading_matters:
+            # A round robot starts sooner without the lattice's modules and shapely.
+            from astar_planner.shaped.trips import ShapedTrips
+
+            self._trips = ShapedTrips(self.space, self.search, config)
+            self.pilot = self._trips.pilot
 
     def refresh(self, values: NDArray[np.int8], changes: list[Box]) -> None:
         """Take occupancy that differs from the last only within `changes`."""
@@ -59,8 +61,7 @@ class World:
             values[unknown[:, 1], unknown[:, 0]] = FREE
             return self._marked(World(grid, values, config).plan(request, deadline))
         if self.pilot:
-            trips = ShapedTrips(self.space, self.search, self.pilot, config)
-            journey = trips.journey(source, target, tolerance, deadline)
+            journey = self._trips.journey(source, target, tolerance, config, deadline)
         else:
             trip = Trip((source[0], source[1]), (target[0], target[1]), tolerance)
             journey = round_journey(self.space, self.search, config, trip, deadline)
@@ -75,7 +76,7 @@ class World:
     def is_clear(self, path: Floats) -> bool:
         """Whether the robot is clear all along poses in cell coordinates, if there are any."""
         if self.pilot:
-            return not len(path) or sweep_is_clear(self.pilot.surroundings, path)
+            return not len(path) or self.pilot.is_clear(path)
         radius, too_little = self.space.radius, self.space.radius - _ROUNDING
         return polyline_clearance(self.space.obstacles, path, radius, too_little) > too_little
 
@@ -96,8 +97,7 @@ class World:
     def _unknown_under(self, start: End) -> NDArray[np.int64]:
         space, point = self.space, (start[0], start[1])
         if self.pilot and len(start) == 3:
-            if not self.pilot.clear_poses(start, 0.0):
-                return overlap.unknown_under(space, (*point, start[2]))
-        elif not space.is_clear(point, point):
+            return self._trips.unknown_under((*point, start[2]))
+        if not space.is_clear(point, point):
             return ends.unknown_under(space, point)
         return np.empty((0, 2), np.int64)

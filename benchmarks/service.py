@@ -21,7 +21,7 @@ from astar_planner.maps.office import office
 from astar_planner.ros.messages import PathMessages, grid_from, grid_message
 from astar_planner.ros.sandbox import planner_sandbox, stamped
 from benchmarks.maps import MAPS, SHARED, blobs, in_metres, shared_trips
-from benchmarks.measure import each, median_of, milliseconds, table
+from benchmarks.measure import each, in_fresh_process, median_of, milliseconds, table
 
 _SERVED = ("blobs 100", "depot", "warehouse", "stata", "blobs 2000", "blobs 4000", "blobs 10000")
 _QUIET = ["--log-level", "error"]
@@ -120,8 +120,11 @@ def _command_line() -> Iterator[Any]:
 def _overheads() -> Iterator[Any]:
     yield from _command_line()
     with tempfile.TemporaryDirectory() as cache, patch.dict(os.environ, NUMBA_CACHE_DIR=cache):
-        yield "from starting the node to its first path, compiling", _first_answer()
-        yield "the same with a warm cache", float(np.median([_first_answer() for _ in range(5)]))
+        yield "from starting the node to its first path, compiling", in_fresh_process(_first_answer)
+        yield (
+            "the same with a warm cache",
+            float(np.median([in_fresh_process(_first_answer) for _ in range(5)])),
+        )
     grid, header = blobs(2000, 7), Header(frame_id="map")
     message: OccupancyGrid = grid_message(header, grid, grid.occupancy)
     yield "a 2000 x 2000 map from its message", median_of(9, lambda: Planner(grid_from(message)))

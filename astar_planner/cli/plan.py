@@ -1,6 +1,7 @@
 """`astar_planner plan`: one request, with no ROS."""
 
 import argparse
+import gc
 import json
 import time
 from pathlib import Path
@@ -18,6 +19,16 @@ _FIGURES = ("length", "cost", "bound", "expanded", "goal_offset", "escaped")
 
 def run_plan(options: argparse.Namespace) -> None:
     """Print a plan's figures and write the files that were asked for, or raise the refusal."""
+    # Looking for cycles among the libraries' objects, now and at exit, is a fifth of the time.
+    gc.disable()
+    try:
+        _plan(options)
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+def _plan(options: argparse.Namespace) -> None:
     settings = read_parameter_file(options.params_file) if options.params_file else {}
     flags = {name: value for name in SETTINGS if (value := getattr(options, name)) is not None}
     config, grid = PlannerConfig(**settings | flags), load_map(options.map)

@@ -81,7 +81,7 @@ class Actions:
             start = self._locate("start", request.start if request.use_start else None)
             return _through(planner, start, goals, cancelled)
 
-        answer, _ = await self._answers.answer(work)
+        answer, _ = await self._answers.answer(work, one_leg=False)
         # rclpy keeps a result to send later, so its poses cannot be the reused ones.
         path = await self._worker.run(lambda: PathMessages().build(answer.header, answer.poses))
         result = action.Result(path=path, planning_time=Duration(seconds=answer.seconds).to_msg())

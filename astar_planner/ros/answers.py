@@ -51,21 +51,31 @@ class Answers:
         self._publisher = node.create_publisher(Path, "plan", LATCHED)
         self._explored = node.create_publisher(OccupancyGrid, "~/explored", RELIABLE)
         self._last: Answer | None = None
+        self._unannounced: tuple[Answer, Path] | None = None
 
-    async def answer(self, work: Work) -> tuple[Answer, Path]:
+    async def answer(self, work: Work, one_leg: bool = True) -> tuple[Answer, Path]:
         """Return the answer and its path, which is valid only until the next callback."""
         if self._worker.backlog < MAX_BACKLOG:
-            answer = await self._worker.run(lambda: self._attempt(work))
+            answer = await self._worker.run(
+                lambda: self._attempt(work), one_leg and self._maps.is_easy
+            )
         else:
             busy = PlanningError(ErrorCode.BUSY, f"{MAX_BACKLOG} requests are waiting; send fewer")
             answer = Answer(busy, 0.0, 0, self._maps.header())
-        if isinstance(answer.outcome, Plan):
-            self._reports.success(answer.header, answer.outcome, answer.seconds)
-        else:
-            self._reports.refusal(answer.header, answer.outcome, answer.seconds)
-        self._last, path = answer, self._paths.build(answer.header, answer.poses)
-        self._publisher.publish(path)
+        self._announce()  # the last path goes out before its poses are reused
+        path = self._paths.build(answer.header, answer.poses)
+        self._last, self._unannounced = answer, (answer, path)
+        self._node.executor.create_task(self._announce)  # the caller's reply goes first
         return answer, path
+
+    def _announce(self) -> None:
+        if self._unannounced:
+            (answer, path), self._unannounced = self._unannounced, None
+            self._publisher.publish(path)
+            if isinstance(answer.outcome, Plan):
+                self._reports.success(answer.header, answer.outcome, answer.seconds)
+            else:
+                self._reports.refusal(answer.header, answer.outcome, answer.seconds)
 
     async def withdraw_if_blocked(self) -> None:
         """Replace the last path by an empty one, if the map has come to block it."""
@@ -75,6 +85,7 @@ class Answers:
             if self._last is last:
                 self._last = None if is_blocked else last._replace(version=version)
                 if is_blocked:
+                    self._announce()
                     self._node.get_logger().warning("The map has changed and blocks the last path")
                     self._publisher.publish(Path(header=self._maps.header()))
 

@@ -20,6 +20,7 @@ from astar_planner.ros.messages import cells_of, frame_of, grid_from, nanosecond
 from astar_planner.ros.worker import Worker
 
 _DEFAULT_FRAME = "map"
+_EASY_CELLS = 40_000
 _PATCH_QUEUE = 1000
 # A large map takes longer to arrive than a patch that was sent after it.
 _OVERTAKING_SECONDS = 5.0
@@ -63,6 +64,12 @@ class MapFeed:
             node.create_subscription(
                 OccupancyGridUpdate, "map_updates", self._deferred(self._on_patch), patches
             )
+
+    @property
+    def is_easy(self) -> bool:
+        """Whether even the hardest plan on this map takes only milliseconds."""
+        is_small = self._whole is None or self._whole.occupancy.size <= _EASY_CELLS
+        return is_small and not self._config.heading_matters
 
     def header(self) -> Header:
         """Return a header in the map's frame, stamped now."""

@@ -19,6 +19,7 @@ class Worker:
     def __init__(self, node: Node, background: Background) -> None:
         self._node, self._background = node, background
         self._jobs: deque[tuple[str, Callable[[], object] | None]] = deque()
+        self._is_working = False
         self._changed = threading.Condition()
         self._thread = threading.Thread(target=self._work, daemon=True)
         self._thread.start()
@@ -36,8 +37,16 @@ class Worker:
             self._jobs.append((replaces, job))
             self._changed.notify()
 
-    async def run(self, job: Callable[[], _Result]) -> _Result:
-        """Wait, in one of the executor's callbacks, for what a job returns or raises."""
+    async def run(self, job: Callable[[], _Result], brief: bool = False) -> _Result:
+        """Wait, in one of the executor's callbacks, for what a job returns or raises.
+
+        A `brief` job with nothing ahead of it runs on the spot: handing it over would take longer.
+        """
+        with self._changed:
+            is_idle = not (self._jobs or self._is_working)
+        if brief and is_idle:
+            with self._background.paused():
+                return job()
         executor = self._node.executor
         outcome: Any = Future(executor=executor)
 
@@ -65,7 +74,9 @@ class Worker:
     def _work(self) -> None:
         while True:
             with self._changed:
+                self._is_working = False
                 self._changed.wait_for(lambda: self._jobs)
+                self._is_working = True
                 _, job = self._jobs.popleft()
             if job is None:
                 return

@@ -19,7 +19,7 @@ from astar_planner.grid import Floats, Point
 from astar_planner.refine.manoeuvres import Driver, best_way
 from astar_planner.refine.terrain import on_terrain
 from astar_planner.robot.lattice_moves import YAWS
-from astar_planner.robot.motion import Pose, drive_of
+from astar_planner.robot.motion import Pose, drive_of, sample
 from astar_planner.robot.move_table import move_set
 from astar_planner.search.anytime import best_in_time
 from astar_planner.search.lattice_search import LatticeSearch
@@ -52,7 +52,7 @@ class Pilot:
         self.pitch = max(1, round(min(_COARSE_PITCH_METRES / resolution, body.outer / 2.5)))
         distances = distance_table(body.outer + 2 * self.pitch + 2).astype(np.float32)
         self._room = space.field_of(distances, distances[:0], centre_blockers=True)
-        self.surroundings = Surroundings(body, space.obstacles, self._room.padded)
+        self._world = Surroundings(body, space.obstacles, self._room.padded)
         self._searches: dict[int, LatticeSearch] = {}
         self._last_search = self.search_at(self.pitch)
 
@@ -68,7 +68,7 @@ class Pilot:
 
     def refresh(self, changes: list[Box]) -> None:
         """Follow the space to its new obstacles, which differ only within `changes`."""
-        self.surroundings = self.surroundings._replace(obstacles=self._space.obstacles)
+        self._world = self._world._replace(obstacles=self._space.obstacles)
         for change in changes:
             self._room.forget(self._room.affected_by(change))
         for search in self._searches.values():
@@ -87,14 +87,29 @@ class Pilot:
 
     def driver(self, config: PlannerConfig) -> Driver:
         """Return the robot on this map, for kernels."""
-        return Driver(
-            self.drive, self.surroundings, config.path_spacing / self._space.grid.resolution
+        return Driver(self.drive, self._world, config.path_spacing / self._space.grid.resolution)
+
+    def is_clear(self, poses: Floats) -> bool:
+        """Whether the body is clear all along (N, 3) poses."""
+        return sweep_is_clear(self._world, poses)
+
+    def join(self, start: Pose, rest: Floats, config: PlannerConfig) -> Floats | None:
+        """Return poses that lead from `start` directly onto the (N, 3) poses `rest`, if clear."""
+        driver, (x, y, yaw), arcs = self.driver(config), rest[0].tolist(), not self._along_axes
+        motions, cost = on_terrain(
+            self._space,
+            lambda terrain: best_way(driver, terrain, (start, (x, y, yaw)), (0, 0), math.inf, arcs),
         )
+        if cost == math.inf:
+            return None
+        poses = np.concatenate([sample(start, motions, driver.spacing, False)[:-1], rest])
+        poses[:, 2] = np.unwrap(poses[:, 2])
+        return poses
 
     def clear_poses(self, end: Sequence[float], bearing: float) -> list[Pose]:
         """Return an (x, y, yaw) if the body is clear there, or for an (x, y) the clear yaws."""
         poses = [(end[0], end[1], yaw) for yaw in end[2:] or (bearing, *YAWS.tolist())]
-        return [pose for pose in poses if sweep_is_clear(self.surroundings, np.array([pose]))]
+        return [pose for pose in poses if self.is_clear(np.array([pose]))]
 
     def course(
         self, starts: list[Pose], goals: list[Pose], config: PlannerConfig, deadline: Deadline

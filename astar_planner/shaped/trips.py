@@ -2,40 +2,45 @@
 
 import math
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from astar_planner import refusals
 from astar_planner.config import PlannerConfig
 from astar_planner.cspace import ends
-from astar_planner.cspace.body_check import sweep_is_clear
 from astar_planner.cspace.space import Space
 from astar_planner.deadline import Deadline
 from astar_planner.errors import ErrorCode, PlanningError
 from astar_planner.grid import Floats, Point
 from astar_planner.plan import End
-from astar_planner.refine.manoeuvres import Driver, shorten
+from astar_planner.refine.manoeuvres import shorten
 from astar_planner.refine.path import check_pose_count
 from astar_planner.refine.terrain import Terrain, on_terrain
 from astar_planner.robot.motion import Pose, sample
 from astar_planner.routing import Journey, Trip, route_for
 from astar_planner.search.grid_search import GridSearch
-from astar_planner.shaped.overlap import escape
+from astar_planner.shaped.overlap import escape, unknown_under
 from astar_planner.shaped.pilot import Course, Pilot
 
 
-class ShapedTrips(NamedTuple):
+class ShapedTrips:
     """Plans with a `Pilot`. `circle` searches for the inscribed circle, which is much quicker."""
 
-    space: Space
-    circle: GridSearch
-    pilot: Pilot
-    config: PlannerConfig
+    def __init__(self, space: Space, circle: GridSearch, config: PlannerConfig) -> None:
+        self.space, self.circle, self.pilot = space, circle, Pilot(space, config)
 
-    def journey(self, start: End, goal: End, tolerance: float, deadline: Deadline) -> Journey:
+    def unknown_under(self, start: Pose) -> NDArray[np.int64]:
+        """Return the (x, y) of the unknown cells that block the body at a pose."""
+        if self.pilot.is_clear(np.array([start])):
+            return np.empty((0, 2), np.int64)
+        return unknown_under(self.space, start)
+
+    def journey(
+        self, start: End, goal: End, tolerance: float, config: PlannerConfig, deadline: Deadline
+    ) -> Journey:
         """Return the way to the goal or, within `tolerance` metres, to the nearest place."""
-        driver = self.pilot.driver(self.config)
+        driver = self.pilot.driver(config)
         bearing = math.atan2(goal[1] - start[1], goal[0] - start[0])
         starts, way_out = self.pilot.clear_poses(start, bearing), None
         if not starts:
@@ -45,8 +50,8 @@ class ShapedTrips(NamedTuple):
                 raise refusals.body_overlaps(self.space, "start", start)
             way_out = sample(stuck, motion, driver.spacing, False)
             starts = [tuple(way_out[-1].tolist())]
-        course, reached = self._course(starts, goal, bearing, tolerance, deadline)
-        poses = self._poses(driver, course, (len(start) == 2 and way_out is None, len(goal) == 2))
+        course, reached = self._course(starts, goal, bearing, tolerance, config, deadline)
+        poses = self._poses(config, course, (len(start) == 2 and way_out is None, len(goal) == 2))
         if way_out is not None:
             poses = np.concatenate([way_out[:-1], poses])
         poses = poses if len(poses) > 1 else poses[[0, 0]]
@@ -60,7 +65,13 @@ class ShapedTrips(NamedTuple):
         )
 
     def _course(
-        self, starts: list[Pose], goal: End, bearing: float, tolerance: float, deadline: Deadline
+        self,
+        starts: list[Pose],
+        goal: End,
+        bearing: float,
+        tolerance: float,
+        config: PlannerConfig,
+        deadline: Deadline,
     ) -> tuple[Course, Point]:
         start, refusal = starts[0][:2], None
         failed: list[Point] = []
@@ -81,12 +92,10 @@ class ShapedTrips(NamedTuple):
                 if tolerance:
                     self.circle.label_regions(deadline)
                 continue
-            if course := self.pilot.course(starts, goals, self.config, deadline):
+            if course := self.pilot.course(starts, goals, config, deadline):
                 return course, place
             failed.append(place)
-            refusal = refusal or refusals.no_manoeuvre(
-                self.space, self.config, start, place, tolerance
-            )
+            refusal = refusal or refusals.no_manoeuvre(self.space, config, start, place, tolerance)
         assert refusal is not None
         raise refusal
 
@@ -99,20 +108,20 @@ class ShapedTrips(NamedTuple):
             deadline.check()
             yield x + 0.5, y + 0.5
 
-    def _poses(self, driver: Driver, course: Course, free_yaws: tuple[bool, bool]) -> Floats:
+    def _poses(self, config: PlannerConfig, course: Course, free_yaws: tuple[bool, bool]) -> Floats:
+        driver = self.pilot.driver(config)
+
         def shortened(terrain: Terrain) -> tuple[Pose, Floats]:
             once = shorten(driver, terrain, course.start, course.motions, free_yaws)
             return shorten(driver, terrain, *once, free_yaws)
 
-        check_pose_count(self.space, self.config, abs(course.motions[:, 0]).sum())
-        smooth = self.config.smooth and self.config.connectivity == 8
+        check_pose_count(self.space, config, abs(course.motions[:, 0]).sum())
+        smooth = config.smooth and config.connectivity == 8
         start, motions = (
             on_terrain(self.space, shortened) if smooth else (course.start, course.motions)
         )
         # Even steps cut across the joints between motions, so they need a check of their own.
         poses = sample(start, motions, driver.spacing, True)
         return (
-            poses
-            if sweep_is_clear(driver.world, poses)
-            else sample(start, motions, driver.spacing, False)
+            poses if self.pilot.is_clear(poses) else sample(start, motions, driver.spacing, False)
         )
