@@ -113,9 +113,10 @@ def test_a_huge_image_is_refused_within_a_gigabyte(run):
             sys.executable,
             "-c",
             "from astar_planner.cli.main import main; main()",
-            *f"{TRIP} 2 1".split(),
+            *f"{TRIP} 2 1".replace("maps", str(Path("maps").resolve())).split(),
         ],
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30)),
+        cwd=ROOT,
         capture_output=True,
         text=True,
     )

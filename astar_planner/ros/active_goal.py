@@ -35,6 +35,7 @@ class ActiveGoal:
 
     def find_path(self, planner: Planner, locate: Locate, cancelled: Callable[[], bool]) -> Plan:
         """Return a path from where the robot is, keeping to the last one if that is good."""
+        self.start = None
         self.goal = self.goal or locate("goal", self.message)
         self.start = locate("start", None)
         if self.plan:
