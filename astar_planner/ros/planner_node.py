@@ -19,7 +19,7 @@ from astar_planner.plan import End, Plan
 from astar_planner.planner import Planner
 from astar_planner.ros.actions import Actions
 from astar_planner.ros.active_goal import ActiveGoal
-from astar_planner.ros.answers import MAX_BACKLOG, Answers
+from astar_planner.ros.answers import Answers
 from astar_planner.ros.background import Background
 from astar_planner.ros.frames import Frames
 from astar_planner.ros.map_feed import MapFeed
@@ -30,6 +30,8 @@ from astar_planner.ros.worker import Worker
 
 _SETTLING_SECONDS = 2.0
 _WATCH_SECONDS = 0.1
+# Room for a burst of requests. DDS also keeps this many replies, so it must not be much more.
+_SERVICE_QOS = QoSProfile(depth=200)
 
 
 class PlannerNode(Node):  # type: ignore[misc]
@@ -56,7 +58,7 @@ class PlannerNode(Node):  # type: ignore[misc]
             GetPlan,
             "get_plan",
             self._on_get_plan,
-            qos_profile=QoSProfile(depth=MAX_BACKLOG),
+            qos_profile=_SERVICE_QOS,
             callback_group=waiting,
         )
         if self._settings["serve_actions"]:
