@@ -195,11 +195,11 @@ def same_graph(config: PlannerConfig, other: PlannerConfig) -> bool:
     return all(getattr(config, name) == getattr(other, name) for name in (*SPACE_SETTINGS, *moves))
 
 
-def warm_up(heading_matters: bool = False, /) -> None:
-    """Compile the kernels for one kind of robot, or load them, so that no deadline counts that."""
-    _warm_up_round()
-    if heading_matters:
-        _warm_up_shaped()
+def warm_up(everything: bool = False, /) -> None:
+    """Compile or load a round robot's plan, or every kernel, so that no deadline counts that."""
+    _warm_up_round_plans()
+    if everything:
+        _warm_up_the_rest()
 
 
 def _tiny_planner(config: PlannerConfig) -> Planner:
@@ -209,19 +209,19 @@ def _tiny_planner(config: PlannerConfig) -> Planner:
 
 
 @functools.cache
-def _warm_up_round() -> None:
+def _warm_up_round_plans() -> None:
     planner = _tiny_planner(PlannerConfig(robot_radius=1.0))
-    planner.set_keepout(planner.grid)
     # This start needs an escape, and this goal must move.
     planner._world.plan(Request((0.5, 2.5), (11.9, 2.5), 2.0, planner.config), NEVER)
-    planner.costmap()
-    planner.prepare()
-    find_bottleneck(planner._world.space.obstacles, (2.5, 2.5), (9.5, 2.5), 6.0)
 
 
 @functools.cache
-def _warm_up_shaped() -> None:
+def _warm_up_the_rest() -> None:
     planner = _tiny_planner(PlannerConfig(footprint=[(-1, -1), (1, -1), (0, 1)], path_spacing=1))
     for goal in ((9.5, 2.5), (2.5, 4.5)):
         plan = planner._world.plan(Request((2.5, 2.5), goal, 0.0, planner.config), NEVER)
         steady.kept_or_fresh(planner._world, plan, plan)
+    planner.set_keepout(planner.grid)
+    planner.costmap()
+    planner.prepare()
+    find_bottleneck(planner._world.space.obstacles, (2.5, 2.5), (9.5, 2.5), 6.0)

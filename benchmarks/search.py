@@ -27,7 +27,7 @@ Results = dict[str, dict[str, Result]]
 
 
 def _run(planner: str, costs: np.ndarray, connectivity: int, trips: list[Trip]) -> Result:
-    warm_up()
+    warm_up(True)
     memory, began = watch_memory(), time.perf_counter()
     find = (OURS | PEERS)[planner](costs, connectivity)
     set_up, times, route_costs = time.perf_counter() - began, [], []
