@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from astar_planner.cspace.obstacles import Obstacles
+from astar_planner.cspace.obstacles import Obstacles, blocked_cells
 from astar_planner.grid import Point
 from astar_planner.kernels import inlined, kernel
 
@@ -30,9 +30,7 @@ def find_bottleneck(obstacles: Obstacles, a: Point, b: Point, widest: float) -> 
     """Return the bottleneck between two free points, or None if it is wider than `widest`."""
     values = obstacles.values
     # One ring of padding stands for all that is off the map; a second gives that ring neighbours.
-    blocked = np.pad(
-        (obstacles.lowest <= values) & (values <= obstacles.highest), 2, constant_values=True
-    )
+    blocked = np.pad(blocked_cells(obstacles, values), 2, constant_values=True)
     cells, has_corner = _rim_cells(blocked)
     index_of = np.full(blocked.shape, -1, np.int32)
     index_of[cells[:, 1], cells[:, 0]] = np.arange(len(cells))

@@ -48,6 +48,11 @@ def for_the_centre(obstacles: Obstacles) -> Obstacles:
     )
 
 
+def blocked_cells(obstacles: Obstacles, values: NDArray[np.uint8]) -> NDArray[np.bool_]:
+    """Like `blocks`, for an array of occupancy bytes and outside kernels."""
+    return (obstacles.lowest <= values) & (values <= obstacles.highest)
+
+
 @inlined
 def blocks(obstacles: Obstacles, value: int) -> bool:
     """Whether a cell with this occupancy byte is an obstacle."""

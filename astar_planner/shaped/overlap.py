@@ -9,7 +9,7 @@ from shapely.geometry import box
 from shapely.ops import unary_union
 
 from astar_planner.cspace.body_check import sweep_is_clear
-from astar_planner.cspace.obstacles import UNKNOWN_BYTE
+from astar_planner.cspace.obstacles import UNKNOWN_BYTE, blocked_cells
 from astar_planner.cspace.space import Space
 from astar_planner.deadline import Deadline
 from astar_planner.grid import Floats
@@ -70,7 +70,7 @@ def obstacles_around(space: Space, pose: Pose, reach: float) -> Any:
     """Return, as one shape, the obstacles within `reach` of a pose along both axes."""
     left, bottom, right, top = space.around(pose[:2], reach)
     values = space.obstacles.values[bottom:top, left:right]
-    blocked = (space.obstacles.lowest <= values) & (values <= space.obstacles.highest)
+    blocked = blocked_cells(space.obstacles, values)
     y, x = np.nonzero(np.diff(blocked, axis=1, prepend=False, append=False))
     runs = zip(y[::2] + bottom, x[::2] + left, x[1::2] + left, strict=True)
     window = box(pose[0] - reach, pose[1] - reach, pose[0] + reach, pose[1] + reach)
