@@ -9,7 +9,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 from llvmlite import ir
-from numba.core import cgutils, event
+from numba.core import caching, cgutils, event
+from numba.core.runtime import rtsys
 from numba.extending import intrinsic
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -25,6 +26,15 @@ _SOURCE_DIGEST = hashlib.sha256(
 ).hexdigest()[:12]
 
 
+class _Cache(caching.FunctionCache):  # type: ignore[misc]
+    """Loads a kernel without first importing the rest of the compiler, which takes much longer."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+
 def _compile(function: _Function, **options: Any) -> _Function:
     # numba notices a change only in a function's own file, and would keep stale copies of what it
     # calls. It names its cache files after the function, so this name retires them all together.
@@ -33,7 +43,7 @@ def _compile(function: _Function, **options: Any) -> _Function:
     # This fails if no folder is writable, not even the user's cache; then each start compiles.
     with contextlib.suppress(RuntimeError):
         if not options.get("forceinline"):  # that is cached within its callers
-            compiled.enable_caching()
+            compiled._cache = _Cache(function)
     return cast(_Function, compiled)
 
 
