@@ -123,7 +123,13 @@ class PlannerConfig:
         """Whether the robot needs a search over its heading as well as its position."""
         return bool(self.footprint) or self.motion_model == "ackermann"
 
+    def same_graph(self, other: "PlannerConfig") -> bool:
+        """Whether two configurations give a map the same costs and moves."""
+        shared = SETTINGS.keys() - _OF_ONE_REQUEST
+        return all(getattr(self, name) == getattr(other, name) for name in shared)
 
+
+_OF_ONE_REQUEST = {"heuristic_weight", "tolerance", "smooth", "path_spacing", "max_planning_time"}
 SETTINGS: dict[str, Setting] = {f.name: f.metadata["setting"] for f in fields(PlannerConfig)}
 
 

@@ -28,6 +28,16 @@ class ErrorCode(_Name):
     NO_MAP = "NO_MAP"
     INVALID_REQUEST = "INVALID_REQUEST"
 
+    @classmethod
+    def outside_map(cls, end: str) -> "ErrorCode":
+        """Return the code for a "start" or a "goal" that is off the map."""
+        return cls[f"{end.upper()}_OUTSIDE_MAP"]
+
+    @classmethod
+    def occupied(cls, end: str) -> "ErrorCode":
+        """Return the code for a "start" or a "goal" where the robot does not fit."""
+        return cls[f"{end.upper()}_OCCUPIED"]
+
 
 class Cause(_Name):
     """What stands in the robot's way."""

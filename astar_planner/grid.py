@@ -19,9 +19,17 @@ OCCUPIED = 100
 MAX_CELLS = 160_000_000
 
 Point = tuple[float, float]
+Pose = tuple[float, float, float]
 Cell = tuple[int, int]
 Floats = NDArray[np.float64]
 _Coordinate = TypeVar("_Coordinate", float, Floats)
+
+NO_CELLS: NDArray[np.int64] = np.empty((0, 2), np.int64)
+
+
+def centre(cell: Cell) -> Point:
+    """Return the middle of a cell, in cell coordinates."""
+    return cell[0] + 0.5, cell[1] + 0.5
 
 
 def check_size(name: str, shape: tuple[int, ...]) -> None:
@@ -89,10 +97,14 @@ class GridMap:
         rows, columns = self._occupancy.shape
         return 0 <= point[0] < columns and 0 <= point[1] < rows
 
+    def same_geometry(self, other: "GridMap") -> bool:
+        """Whether two maps have the same size, resolution and origin."""
+        same_place = (self._resolution, self._origin) == (other.resolution, other.origin)
+        return same_place and self._occupancy.shape == other.occupancy.shape
+
     def same_as(self, other: "GridMap") -> bool:
         """Whether two maps have the same geometry and cells."""
-        same_place = (self._resolution, self._origin) == (other.resolution, other.origin)
-        return same_place and np.array_equal(self._occupancy, other.occupancy)
+        return self.same_geometry(other) and np.array_equal(self._occupancy, other.occupancy)
 
     def __repr__(self) -> str:
         rows, columns = self._occupancy.shape

@@ -16,14 +16,9 @@ from numba.extending import intrinsic
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 _PACKAGE = Path(__file__).parent
-_KERNEL_FOLDERS = ("cspace", "refine", "robot", "search", "shaped")
-_SOURCE_DIGEST = hashlib.sha256(
-    b"".join(
-        path.read_bytes()
-        for folder in _KERNEL_FOLDERS
-        for path in sorted((_PACKAGE / folder).glob("*.py"))
-    )
-).hexdigest()[:12]
+_WITHOUT_KERNELS = [_PACKAGE / folder for folder in ("cli", "maps", "ros", "simulation")]
+_SOURCES = [path for path in sorted(_PACKAGE.rglob("*.py")) if path.parent not in _WITHOUT_KERNELS]
+_SOURCE_DIGEST = hashlib.sha256(b"".join(map(Path.read_bytes, _SOURCES))).hexdigest()[:12]
 
 
 class _Cache(caching.FunctionCache):  # type: ignore[misc]

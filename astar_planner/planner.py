@@ -1,6 +1,5 @@
 """The planner: from a map and two poses to a path."""
 
-import functools
 import threading
 from collections.abc import Callable, Sequence
 from typing import TypeVar
@@ -8,21 +7,20 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from astar_planner import steady
 from astar_planner.checks import finite_numbers
 from astar_planner.config import PlannerConfig, checked
-from astar_planner.cspace.bottleneck import find_bottleneck
-from astar_planner.cspace.costmap import to_costmap
+from astar_planner.cspace.costmap import costmap_of
 from astar_planner.cspace.field import Costs
 from astar_planner.cspace.obstacles import polyline_clearance
-from astar_planner.cspace.space import SPACE_SETTINGS
 from astar_planner.cspace.working_map import WorkingMap
-from astar_planner.deadline import NEVER, Deadline
+from astar_planner.deadline import Deadline
 from astar_planner.errors import ErrorCode, PlanningError
-from astar_planner.grid import OCCUPIED, GridMap
+from astar_planner.grid import GridMap
 from astar_planner.plan import Plan, Request
 from astar_planner.refine.poses import in_cells
-from astar_planner.world import World
+from astar_planner.trips.steady import kept_or_fresh
+from astar_planner.trips.warm_up import warm_up
+from astar_planner.trips.world import World
 
 Cancelled = Callable[[], bool] | None
 _Kind = TypeVar("_Kind")
@@ -38,11 +36,8 @@ class Planner:
 
     def __init__(self, grid: GridMap, config: PlannerConfig | None = None) -> None:
         self._lock = threading.RLock()
-        self._rebuild(
-            _expect(GridMap, "grid", grid),
-            None,
-            _expect(PlannerConfig, "config", config or PlannerConfig()),
-        )
+        config = _expect(PlannerConfig, "config", config or PlannerConfig())
+        self._rebuild(_expect(GridMap, "grid", grid), None, config)
 
     def _rebuild(self, grid: GridMap, keepout: GridMap | None, config: PlannerConfig) -> None:
         working = WorkingMap(grid, keepout, config.occupied_threshold)
@@ -63,7 +58,7 @@ class Planner:
     def configure(self, config: PlannerConfig) -> None:
         """Change the settings, keeping the prepared data if it still holds."""
         with self._lock:
-            if not same_graph(_expect(PlannerConfig, "config", config), self._config):
+            if not self._config.same_graph(_expect(PlannerConfig, "config", config)):
                 self._rebuild(self.grid, self._map.keepout, config)
             self._config = config
 
@@ -89,10 +84,10 @@ class Planner:
 
     def set_keepout(self, mask: GridMap | None) -> None:
         """Keep the whole robot out of the occupied cells of a mask, on this map and later ones."""
+        if mask is not None:
+            _expect(GridMap, "mask", mask)
         with self._lock:
-            self._rebuild(
-                self.grid, mask if mask is None else _expect(GridMap, "mask", mask), self._config
-            )
+            self._rebuild(self.grid, mask, self._config)
 
     def costs(self) -> Costs:
         """Return the cost to enter each cell, [row, column]; infinite where it is blocked."""
@@ -103,15 +98,12 @@ class Planner:
         """Return the costs in the scale of Nav2's published costmap, [row, column]."""
         self._world.space.field.whole(Deadline(cancelled=cancelled))  # most of it, without the lock
         with self._lock:
-            space = self._world.space
-            space.field.whole()
-            return to_costmap(space.obstacles, space.field.padded, self._config.cost_weight)
+            return costmap_of(self._world.space, self._config.cost_weight)
 
     def explored(self) -> NDArray[np.bool_]:
         """Return, [row, column], the cells that the last search stopped on."""
         with self._lock:
-            world = self._world
-            return world.pilot.explored() if world.pilot else world.search.explored()
+            return self._world.pilot.explored()
 
     def prepare(self, *, cancelled: Cancelled = None) -> None:
         """Spend time now so that later plans are faster. Other threads may plan meanwhile.
@@ -122,7 +114,7 @@ class Planner:
         with self._lock:
             self._map.take_ownership()  # so that the first patch need not copy the map
             self._world.refresh(self._map.values, [])
-        self._world.prepare(Deadline(cancelled=cancelled))
+        self._world.pilot.prepare(Deadline(cancelled=cancelled))
 
     def plan(
         self,
@@ -164,64 +156,22 @@ class Planner:
         _, goal, tolerance, _ = _expect(Plan, "plan", plan).request
         with self._lock:
             fresh = self.plan(start, goal, tolerance=tolerance, cancelled=cancelled)
-            return steady.kept_or_fresh(self._world, plan, fresh)
+            return kept_or_fresh(self._world, plan, fresh)
 
     def clearance(self, plan: Plan) -> float:
         """Return the least distance in metres from the robot's origin to an obstacle on a plan."""
         with self._lock:
             space = self._world.space
-            least = polyline_clearance(
-                space.obstacles, in_cells(space.grid, plan.poses), np.inf, 0.0
-            )
-            return least * space.grid.resolution
+            path = in_cells(space.grid, plan.poses)
+            return polyline_clearance(space.obstacles, path, np.inf, 0.0) * space.grid.resolution
 
     def is_blocked(self, plan: Plan) -> bool:
         """Whether an earlier plan now runs into an obstacle."""
         with self._lock:
-            return not self._world.is_clear(
-                in_cells(self._world.space.grid, plan.poses[plan.clear_from :])
-            )
+            return self._world.is_blocked(plan)
 
 
 def _expect(kind: type[_Kind], name: str, value: object) -> _Kind:
     if not isinstance(value, kind):
         raise ValueError(f"{name} must be a {kind.__name__}, not a {type(value).__name__}")
     return value
-
-
-def same_graph(config: PlannerConfig, other: PlannerConfig) -> bool:
-    """Whether two configurations give a map the same costs and moves."""
-    moves = "connectivity", "motion_model", "minimum_turning_radius", "allow_reverse"
-    return all(getattr(config, name) == getattr(other, name) for name in (*SPACE_SETTINGS, *moves))
-
-
-def warm_up(everything: bool = False, /) -> None:
-    """Compile or load a round robot's plan, or every kernel, so that no deadline counts that."""
-    _warm_up_round_plans()
-    if everything:
-        _warm_up_the_rest()
-
-
-def _tiny_planner(config: PlannerConfig) -> Planner:
-    occupancy = np.zeros((12, 12), np.int8)
-    occupancy[:7, 6] = OCCUPIED
-    return Planner(GridMap(occupancy, 1.0), config)
-
-
-@functools.cache
-def _warm_up_round_plans() -> None:
-    planner = _tiny_planner(PlannerConfig(robot_radius=1.0))
-    # This start needs an escape, and this goal must move.
-    planner._world.plan(Request((0.5, 2.5), (11.9, 2.5), 2.0, planner.config), NEVER)
-
-
-@functools.cache
-def _warm_up_the_rest() -> None:
-    planner = _tiny_planner(PlannerConfig(footprint=[(-1, -1), (1, -1), (0, 1)], path_spacing=1))
-    for goal in ((9.5, 2.5), (2.5, 4.5)):
-        plan = planner._world.plan(Request((2.5, 2.5), goal, 0.0, planner.config), NEVER)
-        steady.kept_or_fresh(planner._world, plan, plan)
-    planner.set_keepout(planner.grid)
-    planner.costmap()
-    planner.prepare()
-    find_bottleneck(planner._world.space.obstacles, (2.5, 2.5), (9.5, 2.5), 6.0)

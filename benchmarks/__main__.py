@@ -6,7 +6,7 @@ from pathlib import Path
 
 import cv2
 
-from astar_planner.planner import warm_up
+from astar_planner.trips.warm_up import warm_up
 from benchmarks.changes import change_tables
 from benchmarks.chart import save_chart
 from benchmarks.maps import MAPS

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from astar_planner.planner import warm_up
+from astar_planner.trips.warm_up import warm_up
 from benchmarks.contestants import OURS, PEERS
 from benchmarks.maps import GROUPS, MAPS, TRIPS, Trip, nav2_costs, random_trips
 from benchmarks.measure import figure, geometric_mean, in_fresh_process, table, watch_memory

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from astar_planner import GridMap, Planner, PlannerConfig, PlanningError
-from astar_planner.planner import warm_up
+from astar_planner.trips.warm_up import warm_up
 from benchmarks.contestants import w9
 from benchmarks.maps import MAPS, TRIPS, in_metres, nav2_costs, random_trips
 from benchmarks.measure import each, in_fresh_process, table, watch_memory

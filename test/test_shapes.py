@@ -18,6 +18,7 @@ from oracles import (
     shared,
 )
 from scenes import cluttered, refusal, room
+from shapely.geometry import box
 
 from astar_planner import GridMap, Planner, PlannerConfig, PlanningError, load_map
 from astar_planner.search import tree
@@ -209,6 +210,29 @@ def test_a_thin_wall_across_the_body_is_not_driven_through():
 def test_unknown_cells_under_the_footprint_count_as_free():
     plan = Planner(room(8, 4, (1.55, 1.8, 2.45, 2.2), value=-1), robot()).plan((2, 2, 0), (6, 2, 0))
     assert (plan.escaped, plan.length) == (False, pytest.approx(4))
+
+
+def test_with_no_start_yaw_only_the_unknown_cells_under_the_chosen_pose_count_as_free():
+    grid = room(8, 4, (1.55, 1.55, 2.45, 2.45), value=-1)
+    plan = Planner(grid, robot()).plan((2, 2), (6, 3))
+    assert (plan.escaped, plan.request.start) == (False, (2, 2))
+    cells, under = grid.occupancy.copy(), placed(CART, plan.poses[0]).buffer(1e-6)
+    for y, x in np.argwhere(cells).tolist():
+        cells[y, x] *= not under.intersects(box(x / 20, y / 20, (x + 1) / 20, (y + 1) / 20))
+    assert_polygon_clear(obstacle_shape(GridMap(cells, 0.05)), plan.poses, CART)
+
+
+@pytest.mark.parametrize("goal", [(1, 0.4), (7, 0.4)])
+def test_with_no_start_yaw_a_car_on_unknown_cells_may_face_either_way(goal):
+    grid = room(8, 0.8, (3.55, 0.2, 4.45, 0.6), value=-1)
+    assert Planner(grid, robot("ackermann")).plan((4, 0.4), goal).length == pytest.approx(3)
+
+
+@pytest.mark.parametrize("radius", [0.001, 0.02])
+def test_a_tight_turn_does_not_crowd_the_poses_of_the_straights(radius):
+    config = robot("ackermann", minimum_turning_radius=radius)
+    plan = checked_plan(Planner(room(12, 6, (6, 0, 6.2, 4)), config), (1, 1, UP), (11, 1, 0))
+    assert len(plan.poses) < 2 * plan.length / config.path_spacing
 
 
 @pytest.mark.parametrize("goal_x", [4.9, 5.9])

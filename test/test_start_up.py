@@ -47,7 +47,7 @@ def test_nothing_is_compiled_after_the_warm_up():
 import numpy as np
 import sys
 from astar_planner import *
-from astar_planner.planner import warm_up
+from astar_planner.trips.warm_up import warm_up
 from scenes import cluttered
 warm_up(True)
 kernels = [f for name, m in list(sys.modules.items()) if name.startswith("astar_planner")

@@ -15,16 +15,16 @@ from std_msgs.msg import UInt32
 from astar_planner.cli.animation import Moment, save_animation
 from astar_planner.cli.tour import draw_stops
 from astar_planner.config import PlannerConfig
-from astar_planner.grid import Floats, GridMap
+from astar_planner.grid import Floats, GridMap, Pose
 from astar_planner.maps import load_map
 from astar_planner.maps.office import office
-from astar_planner.planner import Planner, warm_up
-from astar_planner.robot.motion import Pose
+from astar_planner.planner import Planner
 from astar_planner.ros.messages import grid_from, planar, poses_from
 from astar_planner.ros.parameter_file import read_parameter_file
 from astar_planner.ros.qos import LATCHED, RELIABLE
 from astar_planner.ros.sandbox import Client, planner_sandbox, simulator, stamped
 from astar_planner.ros.truth import BOX_METRES, SIGHT_METRES
+from astar_planner.trips.warm_up import warm_up
 
 _NEAR_METRES, _NEAR_RADIANS = 0.05, 0.1
 _MOST_GOALS = 1000

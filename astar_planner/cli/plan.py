@@ -36,7 +36,8 @@ def _plan(options: argparse.Namespace) -> None:
         raise ValueError(f"--output must end in .json or .csv, not {options.output.name}")
 
     # Bad input has been refused by now, without the wait for numba.
-    from astar_planner.planner import Planner, warm_up
+    from astar_planner.planner import Planner
+    from astar_planner.trips.warm_up import warm_up
 
     warm_up(config.heading_matters)
     began = time.perf_counter()

@@ -6,9 +6,8 @@ import numpy as np
 from scipy import ndimage
 
 from astar_planner.config import PlannerConfig
-from astar_planner.grid import UNKNOWN, GridMap
+from astar_planner.grid import UNKNOWN, GridMap, Pose
 from astar_planner.robot.body import body_of
-from astar_planner.robot.motion import Pose
 
 # In cells. Centres overstate clearance by up to 0.71, and the planner promises passages 2 wider.
 _SLACK = 1.75

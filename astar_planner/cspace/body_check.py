@@ -7,10 +7,10 @@ import numpy as np
 
 from astar_planner.cspace.field import Costs
 from astar_planner.cspace.obstacles import NO_VALUE, Obstacles, blocks, clearance
-from astar_planner.grid import Floats, Point
+from astar_planner.geometry import crosses_ray, point, row
+from astar_planner.grid import Floats, Point, Pose
 from astar_planner.kernels import inlined, kernel
 from astar_planner.robot.body import Body
-from astar_planner.robot.motion import Pose, row
 from astar_planner.robot.move_table import SAFETY_GAP
 
 _LOOK_AHEAD = 3.0
@@ -53,7 +53,7 @@ def sweep_is_clear(world: Surroundings, poses: Floats) -> bool:
 
 @inlined
 def _corner(body: Body, index: int, pose: Pose, cos: float, sin: float) -> Point:
-    along, across = body.corners[index, 0], body.corners[index, 1]
+    along, across = point(body.corners, index)
     return pose[0] + cos * along - sin * across, pose[1] + sin * along + cos * across
 
 
@@ -76,20 +76,17 @@ def _gap(world: Surroundings, pose: Pose) -> float:
     if gap >= 1:
         return gap
     cos, sin = math.cos(pose[2]), math.sin(pose[2])
-    solid = Obstacles(
-        world.obstacles.values, world.obstacles.lowest, world.obstacles.highest, NO_VALUE, 0.0
-    )
+    values, lowest, highest, inscribed, _ = world.obstacles
+    solid = Obstacles(values, lowest, highest, NO_VALUE, 0.0)
     least, before = body.padding + _LOOK_AHEAD, _corner(body, -1, pose, cos, sin)
     for index in range(len(body.corners)):
         corner = _corner(body, index, pose, cos, sin)
         least = clearance(solid, before, corner, least, body.padding)
         before = corner
     gap, centre = least - body.padding, (pose[0], pose[1])
-    if world.obstacles.inscribed != NO_VALUE and gap > 0:
-        inscribed = Obstacles(
-            solid.values, solid.lowest, solid.highest, world.obstacles.inscribed, 0.0
-        )
-        gap = clearance(inscribed, centre, centre, gap, 0.0)
+    if inscribed != NO_VALUE and gap > 0:
+        with_inscribed = Obstacles(values, lowest, highest, inscribed, 0.0)
+        gap = clearance(with_inscribed, centre, centre, gap, 0.0)
     return gap
 
 
@@ -113,8 +110,5 @@ def _encloses_an_obstacle(world: Surroundings, pose: Pose) -> bool:
 def _contains(corners: Floats, x: float, y: float) -> bool:
     inside = False
     for index in range(len(corners)):
-        px, py = corners[index - 1, 0], corners[index - 1, 1]
-        qx, qy = corners[index, 0], corners[index, 1]
-        if (py > y) != (qy > y):
-            inside ^= px + (qx - px) * (y - py) / (qy - py) > x
+        inside ^= crosses_ray(point(corners, index - 1), point(corners, index), (x, y))
     return inside

@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from astar_planner.cspace.obstacles import Obstacles, blocked_cells
+from astar_planner.geometry import crosses_ray
 from astar_planner.grid import Point
 from astar_planner.kernels import inlined, kernel
 
@@ -107,11 +108,9 @@ def _link_crosses(x: int, y: int, dx: int, dy: int, ends: tuple[Point, Point]) -
     first, last = (x + 0.5, y + 0.5), (x + dx + 0.5, y + dy + 0.5)
     link = first, (first[0] + out_x, first[1] + out_y), (last[0] - out_x, last[1] - out_y), last
     odd = False
-    for end_x, end_y in ends:
+    for end in ends:
         for leg in range(3):
-            (px, py), (qx, qy) = link[leg], link[leg + 1]
-            if (py > end_y) != (qy > end_y):
-                odd ^= px + (qx - px) * (end_y - py) / (qy - py) > end_x
+            odd ^= crosses_ray(link[leg], link[leg + 1], end)
     return odd
 
 

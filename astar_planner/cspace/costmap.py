@@ -5,17 +5,23 @@ from numpy.typing import NDArray
 
 from astar_planner.cspace.field import Costs
 from astar_planner.cspace.obstacles import INSCRIBED, UNKNOWN_BYTE, Obstacles, blocks
+from astar_planner.cspace.space import Space
 from astar_planner.grid import OCCUPIED, UNKNOWN
 from astar_planner.kernels import allocating_kernel
 
 
-@allocating_kernel
-def to_costmap(obstacles: Obstacles, padded: Costs, cost_weight: float) -> NDArray[np.int8]:
+def costmap_of(space: Space, cost_weight: float) -> NDArray[np.int8]:
     """Return the costmap, [row, column].
 
     It is 0 on open floor, 1 to 98 where travel costs more, 99 where the robot's centre cannot be,
     100 on obstacles, and -1 on unknown cells that block the robot.
     """
+    space.field.whole()
+    return _graded(space.obstacles, space.field.padded, cost_weight)
+
+
+@allocating_kernel
+def _graded(obstacles: Obstacles, padded: Costs, cost_weight: float) -> NDArray[np.int8]:
     costmap = np.empty(obstacles.values.shape, np.int8)
     scale = np.float32((INSCRIBED - 1) / max(cost_weight, 1e-9))
     for y in range(len(costmap)):

@@ -17,8 +17,8 @@ TILE = 1 << TILE_SHIFT
 Box = tuple[int, int, int, int]
 """The cells from (left, bottom) up to (right, top)."""
 Costs = NDArray[np.float32]
-CostSource = Callable[[Costs, int, int, int, int], None]
-"""Given the padded costs and (left, bottom, right, top) indices into them, writes that window."""
+CostSource = Callable[[Costs, Box], None]
+"""Given the padded costs and a box of indices into them, writes that window."""
 
 
 class CostField:
@@ -60,7 +60,7 @@ class CostField:
         right, top = min(left + TILE, self.columns) + 2, min(bottom + TILE, self.rows) + 2
         with self._lock:
             if self._source is not None:
-                self._source(self.padded, left, bottom, right, top)
+                self._source(self.padded, (left, bottom, right, top))
             self.flat[tile_y, tile_x] = _flat_bits(self.padded, left, bottom, right, top)
             self.ready[tile_y, tile_x] = True
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from astar_planner.config import PlannerConfig
-from astar_planner.cspace.field import Costs
+from astar_planner.cspace.field import Box, Costs
 from astar_planner.cspace.obstacles import INSCRIBED, UNKNOWN_BYTE, Obstacles, blocks
 from astar_planner.kernels import allocating_kernel, kernel
 
@@ -40,10 +40,8 @@ def extra_costs(config: PlannerConfig) -> Costs:
     extras = np.zeros(256, np.float32)
     extras[UNKNOWN_BYTE] = UNKNOWN_EXTRA_COST * config.allow_unknown
     if config.map_type == "costmap":
-        extras[:INSCRIBED], extras[INSCRIBED] = (
-            np.linspace(0, config.cost_weight, INSCRIBED),
-            np.inf,
-        )
+        extras[:INSCRIBED] = np.linspace(0, config.cost_weight, INSCRIBED)
+        extras[INSCRIBED] = np.inf
     return extras if extras.any() else extras[:0]
 
 
@@ -54,20 +52,12 @@ def reach_of(table: Costs) -> int:
 
 
 @allocating_kernel
-def inflate(
-    obstacles: Obstacles,
-    table: Costs,
-    extras: Costs,
-    padded: Costs,
-    left: int,
-    bottom: int,
-    right: int,
-    top: int,
-) -> None:
+def inflate(obstacles: Obstacles, table: Costs, extras: Costs, padded: Costs, window: Box) -> None:
     """Write one window of a `CostField`'s padded costs, looking only as far as `table` reaches.
 
     `extras`, unless it is empty, has a cost to add for each occupancy byte.
     """
+    left, bottom, right, top = window
     far = np.int32(len(table) - 1)
     reach = reach_of(table)
     width, height = right - left, top - bottom

@@ -34,10 +34,8 @@ def _overlaps(
         for x in range(columns):
             for axis in range(2):
                 corner, per_x, per_y = placement[0, axis], placement[1, axis], placement[2, axis]
-                middle, half = (
-                    corner + (x + 0.5) * per_x + (y + 0.5) * per_y,
-                    (abs(per_x) + abs(per_y)) / 2,
-                )
+                middle = corner + (x + 0.5) * per_x + (y + 0.5) * per_y
+                half = (abs(per_x) + abs(per_y)) / 2
                 half -= _GRAZE * min(half, 1.0)
                 size = counts.shape[1 - axis] - 1
                 edges[axis, 0] = min(max(np.floor(middle - half), 0), size)

@@ -58,6 +58,11 @@ class Lattice:
         on_map = ((around >= 0) & (around < self._size)).all(axis=2)
         return np.where(on_map, (around + BORDER) @ (1, self.nodes.stride), -1)
 
+    def cells_of(self, nodes: NDArray[np.int32]) -> tuple[NDArray[np.int32], ...]:
+        """Like `cell_of`, for many nodes: return the rows and the columns of their cells."""
+        rows_and_columns = np.divmod(nodes, self.nodes.stride)
+        return tuple((index - BORDER) * self.pitch + self.pitch // 2 for index in rows_and_columns)
+
     def fill(self, node: int) -> None:
         """Make ready the block of a node, and all that its moves can reach."""
         block = [index >> BLOCK_SHIFT for index in divmod(node, self.nodes.stride)[::-1]]

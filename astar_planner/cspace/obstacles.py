@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from astar_planner.config import PlannerConfig
+from astar_planner.geometry import point
 from astar_planner.grid import OCCUPIED, UNKNOWN, Floats, Point
 from astar_planner.kernels import inlined, kernel
 
@@ -46,6 +47,16 @@ def for_the_centre(obstacles: Obstacles) -> Obstacles:
     return Obstacles(
         obstacles.values, min(obstacles.lowest, obstacles.inscribed), obstacles.highest
     )
+
+
+def known_only(obstacles: Obstacles) -> Obstacles:
+    """Return the obstacles that there would be if unknown cells were free."""
+    return obstacles._replace(highest=OCCUPIED)
+
+
+def room_at(obstacles: Obstacles, place: Point, enough: float) -> float:
+    """Return the distance from a point to the nearest obstacle, capped at `enough`."""
+    return clearance(obstacles, place, place, enough, 0.0)
 
 
 def blocked_cells(obstacles: Obstacles, values: NDArray[np.uint8]) -> NDArray[np.bool_]:
@@ -101,7 +112,7 @@ def polyline_clearance(
 ) -> float:
     """Like `clearance`, along the x and y of each row in turn."""
     for index in range(1, len(points)):
-        a, b = (points[index - 1, 0], points[index - 1, 1]), (points[index, 0], points[index, 1])
+        a, b = point(points, index - 1), point(points, index)
         enough = clearance(obstacles, a, b, enough, too_little)
     return enough
 

@@ -7,24 +7,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from astar_planner.config import PlannerConfig
-from astar_planner.cspace.field import CostField, Costs
+from astar_planner.cspace.field import Box, CostField, Costs
 from astar_planner.cspace.inflation import cost_table, extra_costs, inflate, reach_of
-from astar_planner.cspace.obstacles import Obstacles, clearance, for_the_centre, obstacles_of
+from astar_planner.cspace.obstacles import (
+    UNKNOWN_BYTE,
+    Obstacles,
+    clearance,
+    for_the_centre,
+    obstacles_of,
+)
 from astar_planner.grid import GridMap, Point
 from astar_planner.limits import check_reach
 from astar_planner.robot.body import body_of
-
-SPACE_SETTINGS = (
-    "robot_radius",
-    "footprint",
-    "footprint_padding",
-    "inflation_radius",
-    "cost_weight",
-    "map_type",
-    "occupied_threshold",
-    "allow_unknown",
-)
-"""The settings that a `Space` depends on."""
 
 # In cells. It keeps a point robot from touching, and absorbs the rounding of a map's geometry.
 _SAFETY_GAP = 1e-4
@@ -38,7 +32,7 @@ class Space:
 
     Attributes:
         grid: The map's geometry. Its cells may be out of date.
-        body_metres: That circle's radius with its padding, in metres.
+        body_metres: The circle's radius with its padding, in metres.
         radius: The clearance that the robot's centre needs, padding included.
         dearest: The cost of a known cell where the robot just fits.
     """
@@ -66,9 +60,9 @@ class Space:
         """
         latest = self._latest
 
-        def source(padded: Costs, left: int, bottom: int, right: int, top: int) -> None:
+        def source(padded: Costs, window: Box) -> None:
             obstacles = for_the_centre(latest[0]) if centre_blockers else latest[0]
-            inflate(obstacles, table, extras, padded, left, bottom, right, top)
+            inflate(obstacles, table, extras, padded, window)
 
         return CostField(self.grid.occupancy.shape, 1.0, source, reach_of(table))
 
@@ -89,8 +83,16 @@ class Space:
         """Whether the robot can move in a straight line from a to b."""
         return self.clearance(a, b) >= self.radius
 
-    def around(self, point: Point, reach: float) -> tuple[int, int, int, int]:
+    def around(self, point: Point, reach: float) -> Box:
         """Return the (left, bottom, right, top) of the cells within `reach` along both axes."""
         (x, y), field = point, self.field
         right, top = min(int(x + reach) + 1, field.columns), min(int(y + reach) + 1, field.rows)
         return max(math.floor(x - reach), 0), max(math.floor(y - reach), 0), right, top
+
+    def unknown_around(self, point: Point, reach: float) -> NDArray[np.int64]:
+        """Return the (x, y) of those of the cells `around` a point that block by being unknown."""
+        left, bottom, right, top = self.around(point, reach)
+        unknown = self.obstacles.values[bottom:top, left:right] == UNKNOWN_BYTE
+        cells = np.argwhere(unknown.T & (self.obstacles.highest == UNKNOWN_BYTE))
+        cells += (left, bottom)
+        return cells

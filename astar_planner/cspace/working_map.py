@@ -33,9 +33,7 @@ class WorkingMap:
 
     def fits(self, grid: GridMap) -> bool:
         """Whether a map has the same size, resolution and origin."""
-        old = self._snapshot
-        same_place = (old.resolution, old.origin) == (grid.resolution, grid.origin)
-        return same_place and self._raw.shape == grid.occupancy.shape
+        return self._snapshot.same_geometry(grid)
 
     def replace(self, grid: GridMap) -> list[Box]:
         """Take a whole map that `fits`, and return boxes around what changed."""

@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from astar_planner.cspace.body_check import Surroundings, sweep_is_clear
-from astar_planner.grid import Floats
+from astar_planner.geometry import point, put, row
+from astar_planner.grid import Floats, Pose
 from astar_planner.kernels import allocating_kernel
-from astar_planner.refine.terrain import Terrain, line_cost, point
-from astar_planner.robot.motion import Drive, Pose, gear_of, moved, pace, row, sample, surcharge
+from astar_planner.refine.terrain import Terrain, line_cost
+from astar_planner.robot.motion import Drive, gear_of, moved, pace, sample, surcharge
 from astar_planner.robot.steering import take_cheapest, ways_between
 
 _WAYS_TRIED = 3
@@ -21,6 +22,13 @@ class Driver(NamedTuple):
     drive: Drive
     world: Surroundings
     spacing: float
+
+
+class Way(NamedTuple):
+    """A pose, and (N, 3) motions from it."""
+
+    start: Pose
+    motions: Floats
 
 
 @allocating_kernel
@@ -79,14 +87,11 @@ def shorten(
     """
     last = len(motions)
     poses, costs = np.empty((last + 1, 3)), np.zeros(last + 1)
-    poses[0, 0], poses[0, 1], poses[0, 2] = start
+    put(poses, 0, start)
     for index in range(last):
-        costs[index + 1] = costs[index] + floor_cost(
-            terrain, row(poses, index), motions[index : index + 1]
-        )
-        poses[index + 1, 0], poses[index + 1, 1], poses[index + 1, 2] = moved(
-            row(poses, index), row(motions, index), 1.0
-        )
+        here = row(poses, index)
+        costs[index + 1] = costs[index] + floor_cost(terrain, here, motions[index : index + 1])
+        put(poses, index + 1, moved(here, row(motions, index), 1.0))
     shorter, count, anchor = np.empty((3 * last, 3)), 0, 0
     while anchor < last:
         way, reached, span = motions[anchor : anchor + 1], anchor + 1, last - anchor
@@ -100,11 +105,8 @@ def shorten(
                 gear_of(row(shorter, count - 1)) if count else 0,
                 gear_of(row(motions, far)) if far < last else 0,
             )
-            budget = (
-                costs[far]
-                - costs[anchor]
-                + surcharge(driver.drive, motions[anchor:far], gears[0], gears[1])
-            )
+            budget = costs[far] - costs[anchor]
+            budget += surcharge(driver.drive, motions[anchor:far], gears[0], gears[1])
             direct, cost = best_way(driver, terrain, (a, b), gears, budget * (1 + 1e-9), True)
             if cost < np.inf:
                 way, reached, start = direct, far, a if anchor == 0 else start
@@ -112,7 +114,7 @@ def shorten(
             span = span * 3 // 4
         for index in range(len(way)):
             if gear_of(row(way, index)) or abs(way[index, 1]) > 1e-9:
-                shorter[count, 0], shorter[count, 1], shorter[count, 2] = row(way, index)
+                put(shorter, count, row(way, index))
                 count += 1
         anchor = reached
     return start, shorter[:count]

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from astar_planner.geometry import distances_along
 from astar_planner.grid import Floats, GridMap
 
 
@@ -35,7 +36,7 @@ def placed_poses(
         # A turn on the spot at an end must not drift off it by rounding.
         poses[abs(cell_poses[:, :2] - cell_poses[index, :2]).max(axis=1) < 1e-7, :2] = end[:2]
     poses[0, : len(start)], poses[-1, : len(goal)] = start, goal
-    return poses, float(np.hypot(*np.diff(poses[:, :2], axis=0).T).sum())
+    return poses, float(distances_along(poses)[-1])
 
 
 def in_cells(grid: GridMap, poses: Floats) -> Floats:

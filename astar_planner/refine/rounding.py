@@ -5,9 +5,10 @@ import math
 import numpy as np
 
 from astar_planner.cspace.obstacles import is_clear
+from astar_planner.geometry import distance, point, put, turn_at
 from astar_planner.grid import Floats, Point
-from astar_planner.kernels import allocating_kernel, inlined, kernel
-from astar_planner.refine.terrain import Terrain, distance, line_cost, point, polyline_cost
+from astar_planner.kernels import allocating_kernel, kernel
+from astar_planner.refine.terrain import Terrain, line_cost, polyline_cost
 
 ARC_STEP = math.radians(5)
 """The most that an arc turns from one of its chords to the next."""
@@ -20,14 +21,11 @@ _COST_ALLOWANCE = 1.005
 def round_corners(terrain: Terrain, corners: Floats, radius: float) -> Floats:
     """Give each inner corner the widest arc, up to `radius`, that is clear and hardly dearer."""
     path = np.empty((len(corners) * _MOST_ARC_POINTS, 2))
-    path[0, 0], path[0, 1] = point(corners, 0)
+    put(path, 0, point(corners, 0))
     count = 1
     for index in range(1, len(corners) - 1):
-        before, corner, after = (
-            point(path, count - 1),
-            point(corners, index),
-            point(corners, index + 1),
-        )
+        before = point(path, count - 1)
+        corner, after = point(corners, index), point(corners, index + 1)
         turn = turn_at(before, corner, after)
         # The next corner keeps its half of the line between them.
         ahead = distance(corner, after) * (0.5 if index < len(corners) - 2 else 0.9)
@@ -38,18 +36,10 @@ def round_corners(terrain: Terrain, corners: Floats, radius: float) -> Floats:
             if not _is_acceptable(terrain, path[count : count + size], corner):
                 size, tangent = 0, tangent * 0.7
         if size == 0:
-            path[count, 0], path[count, 1] = corner
+            put(path, count, corner)
         count += max(size, 1)
-    path[count, 0], path[count, 1] = point(corners, -1)
+    put(path, count, point(corners, -1))
     return path[: count + 1]
-
-
-@inlined
-def turn_at(before: Point, corner: Point, after: Point) -> float:
-    """Return the change of direction at `corner`, in radians, positive to the left."""
-    in_x, in_y = corner[0] - before[0], corner[1] - before[1]
-    out_x, out_y = after[0] - corner[0], after[1] - corner[1]
-    return math.atan2(in_x * out_y - in_y * out_x, in_x * out_x + in_y * out_y)
 
 
 @kernel

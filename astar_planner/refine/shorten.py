@@ -3,9 +3,10 @@
 import numpy as np
 
 from astar_planner.cspace.obstacles import is_clear
+from astar_planner.geometry import distance, point, put
 from astar_planner.grid import Floats
 from astar_planner.kernels import allocating_kernel, kernel
-from astar_planner.refine.terrain import Terrain, cell_cost, distance, line_cost, point
+from astar_planner.refine.terrain import Terrain, cell_cost, line_cost
 
 # A line is up to 8% shorter than grid steps. Were it free to spend all that on passing nearer to
 # obstacles, long lines would graze corners and leave the middle of corridors.
@@ -21,10 +22,10 @@ def shorten(terrain: Terrain, route: Floats) -> Floats:
     corners = np.empty_like(route)
     count, anchor = 0, 0
     if _beats_the_route(terrain, route, tally):
-        corners[0, 0], corners[0, 1] = point(route, 0)
+        put(corners, 0, point(route, 0))
         count, anchor = 1, last
     while True:
-        corners[count, 0], corners[count, 1] = point(route, anchor)
+        put(corners, count, point(route, anchor))
         count += 1
         if anchor == last:
             return corners[:count]

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from astar_planner.cspace.obstacles import is_clear
+from astar_planner.geometry import distance, point, put, turn_at
 from astar_planner.grid import Floats, Point
 from astar_planner.kernels import allocating_kernel, inlined, kernel
-from astar_planner.refine.rounding import turn_at
-from astar_planner.refine.terrain import Terrain, distance, point
+from astar_planner.refine.terrain import Terrain
 
 # In cells: how far a step may pass from a bend that it cuts.
 _LARGEST_CUT = 0.1
@@ -30,7 +30,7 @@ def space_evenly(terrain: Terrain, path: Floats, spacing: float, corner_turn: fl
         if index < len(path) - 1:
             is_corner[index] = abs(turn_at(before, here, point(path, index + 1))) > corner_turn
     spaced = np.empty((int(along[-1] / spacing) + len(path) + 1, 2))
-    spaced[0, 0], spaced[0, 1] = point(path, 0)
+    put(spaced, 0, point(path, 0))
     count, first = 0, 0
     while first < len(path) - 1:
         last = first + 1

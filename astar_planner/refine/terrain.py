@@ -1,6 +1,5 @@
 """The cost and safety of straight lines across a `Space`, in cell coordinates."""
 
-import math
 from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
@@ -10,6 +9,7 @@ from numpy.typing import NDArray
 from astar_planner.cspace.field import TILE_SHIFT, Costs
 from astar_planner.cspace.obstacles import Obstacles
 from astar_planner.cspace.space import Space
+from astar_planner.geometry import distance, point
 from astar_planner.grid import Floats, Point
 from astar_planner.kernels import inlined, kernel
 
@@ -37,18 +37,6 @@ def on_terrain(space: Space, work: Callable[[Terrain], _Result]) -> _Result:
         for tile_y, tile_x in np.argwhere(wanted).tolist():
             space.field.fill(tile_x, tile_y)
         wanted.fill(False)
-
-
-@inlined
-def point(points: Floats, index: int) -> Point:
-    """Return one row of an (N, 2) array."""
-    return points[index, 0], points[index, 1]
-
-
-@inlined
-def distance(a: Point, b: Point) -> float:
-    """Return the length of the segment a-b."""
-    return math.sqrt((b[0] - a[0]) ** 2 + (b[1] - a[1]) ** 2)
 
 
 @inlined

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from astar_planner.config import PlannerConfig
-from astar_planner.grid import Floats
-from astar_planner.robot.motion import Pose, moved
+from astar_planner.grid import Floats, Pose
+from astar_planner.robot.motion import moved
 
 SPEED = 0.5
 TURN_RATE = 1.5

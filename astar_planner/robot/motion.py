@@ -11,17 +11,18 @@ from typing import NamedTuple
 import numpy as np
 
 from astar_planner.config import PlannerConfig
-from astar_planner.grid import Floats
+from astar_planner.geometry import put, row
+from astar_planner.grid import Floats, Pose
 from astar_planner.kernels import allocating_kernel, inlined, kernel
 from astar_planner.robot.body import Body
-
-Pose = tuple[float, float, float]
 
 LARGEST_TURN = 0.09
 """The most that the heading changes from one pose of a path to the next."""
 REVERSE_FACTOR = 2.0
 SIDEWAYS_EXTRA = 0.5
 _NO_LENGTH = 1e-7
+# An arc that needs more poses than this to a spacing does not set the step of its neighbours.
+_MOST_CROWDING = 4
 _LEAST_ARC_METRES = 0.6
 
 
@@ -47,18 +48,6 @@ def drive_of(config: PlannerConfig, body: Body, resolution: float) -> Drive:
     radius = max(body.outer, _LEAST_ARC_METRES / resolution)
     slides = config.motion_model == "omni"
     return Drive(True, slides, config.allow_reverse, radius, max(body.outer / 2, 0.5), 0.0)
-
-
-@inlined
-def row(rows: Floats, index: int) -> Pose:
-    """Return one pose or motion of an (N, 3) array."""
-    return rows[index, 0], rows[index, 1], rows[index, 2]
-
-
-@inlined
-def wrapped(angle: float) -> float:
-    """Return the same direction, from -pi to pi."""
-    return float(angle - 2 * np.pi * np.rint(angle / (2 * np.pi)))
 
 
 @inlined
@@ -104,19 +93,16 @@ def sample(start: Pose, motions: Floats, spacing: float, evenly: bool) -> Floats
 
     Every cusp and corner is a pose. So is the end of every motion, unless spreading `evenly`.
     """
-    length, step = 0.0, spacing
-    for index in range(len(motions)):
-        length += abs(motions[index, 0])
-        step = min(step, _longest_step(row(motions, index)))
-    spins = int(np.abs(motions[:, 1]).sum() / LARGEST_TURN)
-    poses = np.empty(
-        (int(length / step * evenly + length / spacing) + spins + 2 * len(motions) + 2, 3)
-    )
-    poses[0, 0], poses[0, 1], poses[0, 2] = start
+    by_length = np.abs(motions[:, 0]).sum() / spacing * (_MOST_CROWDING if evenly else 1)
+    by_turn = np.abs(motions[:, 1]).sum() / LARGEST_TURN
+    poses = np.empty((int(by_length + by_turn) + 2 * len(motions) + 2, 3))
+    put(poses, 0, start)
     count, first = 1, 0
     while first < len(motions):
         last = first + 1
-        while evenly and last < len(motions) and _flows(row(motions, first), row(motions, last)):
+        while evenly and last < len(motions):
+            if not _flows(row(motions, first), row(motions, last), spacing):
+                break
             last += 1
         count += _sample_run(motions[first:last], spacing, poses[count - 1 :])
         first = last
@@ -130,8 +116,10 @@ def _longest_step(motion: Pose) -> float:
 
 
 @inlined
-def _flows(first: Pose, later: Pose) -> bool:
+def _flows(first: Pose, later: Pose, spacing: float) -> bool:
     """Whether a motion carries on the way that an earlier one went, or does nothing."""
+    if min(_longest_step(first), _longest_step(later)) * _MOST_CROWDING < spacing:
+        return False
     if gear_of(later) == 0:
         return abs(later[1]) < 1e-9
     return gear_of(first) == gear_of(later) and abs(first[2] - later[2]) < 1e-9
@@ -153,5 +141,5 @@ def _sample_run(run: Floats, spacing: float, poses: Floats) -> int:
             pose = moved(pose, row(run, index), 1.0)
             behind, index = behind + abs(run[index, measure]), index + 1
         share = min(1.0, (target - behind) / max(abs(run[index, measure]), 1e-300))
-        poses[count, 0], poses[count, 1], poses[count, 2] = moved(pose, row(run, index), share)
+        put(poses, count, moved(pose, row(run, index), share))
     return steps

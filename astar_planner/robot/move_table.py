@@ -11,7 +11,7 @@ from astar_planner.grid import Floats
 from astar_planner.robot.body import Body
 from astar_planner.robot.lattice_moves import HEADINGS, YAWS, Move, lattice_moves, plain_moves
 from astar_planner.robot.motion import LARGEST_TURN, Drive, sample
-from astar_planner.robot.sweep import swept_cells
+from astar_planner.robot.sweep import row_runs, swept_cells
 
 SAFETY_GAP = 0.02
 """In cells: how far a body that has a heading keeps from obstacles, beyond its padding."""
@@ -120,8 +120,7 @@ class _Sweeps:
 
 
 def _spans(cells: NDArray[np.bool_], only_the_centre: bool = False) -> Spans:
-    y, x = np.nonzero(np.diff(cells, axis=1, prepend=False, append=False))
-    spans = np.column_stack([y[::2], x[::2], x[1::2]]) - len(cells) // 2
+    spans = row_runs(cells) - len(cells) // 2
     return np.column_stack([spans, np.full(len(spans), only_the_centre, np.int64)])
 
 

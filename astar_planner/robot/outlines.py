@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from astar_planner.config import PlannerConfig
+from astar_planner.geometry import distances_along
 from astar_planner.grid import Floats
 from astar_planner.robot.body import body_of, corners_at
 
@@ -22,7 +23,7 @@ def outlines(config: PlannerConfig, poses: Floats) -> Floats:
 
 def spread_out(poses: Floats, config: PlannerConfig) -> NDArray[np.int64]:
     """Return the indices of poses about a robot's length apart, with the ends and the cusps."""
-    along = np.cumsum(np.hypot(*np.diff(poses[:, :2], axis=0, prepend=poses[:1, :2]).T))
+    along = distances_along(poses)
     stretch = along // max(2 * body_of(config, 1.0).outer, along[-1] / 200, 0.2)
     firsts = np.unique(stretch, return_index=True)[1]
     return np.unique(np.concatenate([firsts, cusps(poses), [len(poses) - 1]]))

@@ -7,9 +7,10 @@ import math
 
 import numpy as np
 
-from astar_planner.grid import Floats, Point
+from astar_planner.geometry import put, row, wrapped
+from astar_planner.grid import Floats, Point, Pose
 from astar_planner.kernels import allocating_kernel, inlined, kernel
-from astar_planner.robot.motion import Drive, Pose, pace, row, surcharge, wrapped
+from astar_planner.robot.motion import Drive, pace, surcharge
 
 _MOST_WAYS = 16
 _STILL = (0.0, 0.0, 0.0)
@@ -47,7 +48,7 @@ def take_cheapest(prices: Floats) -> tuple[int, float]:
 @kernel
 def _add(ways: Floats, count: int, motions: tuple[Pose, Pose, Pose]) -> int:
     for index in range(3):
-        ways[count, index, 0], ways[count, index, 1], ways[count, index, 2] = motions[index]
+        put(ways[count], index, motions[index])
     return count + 1
 
 

@@ -45,3 +45,9 @@ def swept_cells(body: Body, poses: Floats, margin: float, reach: int) -> NDArray
         left, y, right, _ = line.bounds
         cells[round(y) + reach, math.ceil(left) + reach : math.floor(right) + reach + 1] = True
     return cells
+
+
+def row_runs(cells: NDArray[np.bool_]) -> NDArray[np.int64]:
+    """Return rows of (y, first x, last x + 1) for each run of true cells along a row."""
+    y, x = np.nonzero(np.diff(cells, axis=1, prepend=False, append=False))
+    return np.column_stack([y[::2], x[::2], x[1::2]])

@@ -17,8 +17,8 @@ _GIL_SECONDS = 0.0002
 def planner_node() -> None:
     """Run the planner."""
     _begin()
-    from astar_planner.planner import warm_up
     from astar_planner.ros.planner_node import PlannerNode
+    from astar_planner.trips.warm_up import warm_up
 
     warm_up(True)
     sys.setswitchinterval(_GIL_SECONDS)

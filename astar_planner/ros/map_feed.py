@@ -14,7 +14,7 @@ from std_msgs.msg import Header
 from astar_planner.config import PlannerConfig
 from astar_planner.grid import GridMap
 from astar_planner.limits import check_reach
-from astar_planner.planner import Planner, same_graph
+from astar_planner.planner import Planner
 from astar_planner.ros.map_subscription import MapSubscription
 from astar_planner.ros.messages import cells_of, frame_of, grid_from, nanoseconds
 from astar_planner.ros.worker import Worker
@@ -84,7 +84,7 @@ class MapFeed:
             old, self._config = self._config, config
             if self.planner:
                 self.planner.configure(config)
-                if not same_graph(config, old):
+                if not config.same_graph(old):
                     self._note_change()
 
         self._worker.post(apply)

@@ -6,12 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from astar_planner.config import PlannerConfig
-from astar_planner.cspace.obstacles import clearance
+from astar_planner.cspace.areas import obstacles_around
+from astar_planner.cspace.obstacles import room_at
 from astar_planner.cspace.space import Space
-from astar_planner.grid import OCCUPIED, GridMap
-from astar_planner.robot.motion import Pose
+from astar_planner.grid import OCCUPIED, GridMap, Pose
 from astar_planner.robot.sweep import outline
-from astar_planner.shaped.overlap import obstacles_around
 
 BOX_METRES = 0.6
 SIGHT_METRES = 2.5
@@ -43,11 +42,11 @@ class Truth:
         point, reach = space.grid.to_cells(pose[0], pose[1]), space.body.outer + 1
         if not space.grid.contains(point):
             return True
-        if clearance(space.obstacles, point, point, reach, 0.0) >= reach:
+        if room_at(space.obstacles, point, reach) >= reach:
             return False
         here = (*point, pose[2] - space.grid.origin[2])
         body = outline(space.body, np.array(here), -_OUTLINE_EXCESS * space.body.padding)
-        return bool(body.intersects(obstacles_around(space, here, reach)))
+        return bool(body.intersects(obstacles_around(space, point, reach)))
 
 
 def with_boxes(grid: GridMap, centres: Sequence[Sequence[float]]) -> GridMap:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from astar_planner.cspace.lattice import BORDER, Lattice
+from astar_planner.cspace.lattice import Lattice
 from astar_planner.deadline import Deadline
 from astar_planner.grid import Floats, Point
 from astar_planner.robot.move_table import MoveTable
@@ -149,11 +149,7 @@ class LatticeSearch:
     def reached_cells(self) -> tuple[NDArray[np.int32], ...]:
         """Return the rows and the columns of the cells that the last call reached."""
         trees = self._main.tree, self._perimeter.tree
-        nodes, pitch = np.concatenate([t.owners[1 : t.used[0]] for t in trees]), self.lattice.pitch
-        return tuple(
-            (index - BORDER) * pitch + pitch // 2
-            for index in np.divmod(nodes, self.lattice.nodes.stride)
-        )
+        return self.lattice.cells_of(np.concatenate([t.owners[1 : t.used[0]] for t in trees]))
 
     def _route(self, meeting: int) -> LatticeRoute:
         main, perimeter, moves = self._main, self._perimeter, self.lattice.moves

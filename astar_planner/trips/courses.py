@@ -2,28 +2,26 @@
 
 import functools
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from astar_planner.config import PlannerConfig
-from astar_planner.cspace.body_check import Surroundings, sweep_is_clear
+from astar_planner.cspace.body_check import Surroundings
 from astar_planner.cspace.field import Box
 from astar_planner.cspace.inflation import distance_table
 from astar_planner.cspace.lattice import Lattice
 from astar_planner.cspace.space import Space
 from astar_planner.deadline import Deadline
-from astar_planner.grid import Floats, Point
-from astar_planner.refine.manoeuvres import Driver, best_way
-from astar_planner.refine.terrain import on_terrain
-from astar_planner.robot.lattice_moves import YAWS
-from astar_planner.robot.motion import Pose, drive_of, sample
+from astar_planner.grid import Point, Pose
+from astar_planner.refine.manoeuvres import Driver, Way, best_way
+from astar_planner.refine.terrain import Terrain, on_terrain
+from astar_planner.robot.motion import drive_of
 from astar_planner.robot.move_table import move_set
 from astar_planner.search.anytime import best_in_time
 from astar_planner.search.lattice_search import LatticeSearch
-from astar_planner.shaped.links import Links, links_of
+from astar_planner.trips.links import Links, links_of
 
 _COARSE_PITCH_METRES = 0.14
 _PERIMETER_STATES = 2000
@@ -33,16 +31,15 @@ _FALLBACK_PERIMETER_STATES = 100_000
 
 @dataclass(frozen=True)
 class Course:
-    """Motions from a start pose, with the figures of the search that found them."""
+    """A way, with the figures of the search that found it."""
 
-    start: Pose
-    motions: Floats
+    way: Way
     cost: float
     expanded: int = 0
     bound: float = 1.0
 
 
-class Pilot:
+class Courses:
     """Searches a coarse lattice and, if that has no route, one with a node on every cell."""
 
     def __init__(self, space: Space, config: PlannerConfig) -> None:
@@ -52,7 +49,7 @@ class Pilot:
         self.pitch = max(1, round(min(_COARSE_PITCH_METRES / resolution, body.outer / 2.5)))
         distances = distance_table(body.outer + 2 * self.pitch + 2).astype(np.float32)
         self._room = space.field_of(distances, distances[:0], centre_blockers=True)
-        self._world = Surroundings(body, space.obstacles, self._room.padded)
+        self.surroundings = Surroundings(body, space.obstacles, self._room.padded)
         self._searches: dict[int, LatticeSearch] = {}
         self._last_search = self.search_at(self.pitch)
 
@@ -68,7 +65,7 @@ class Pilot:
 
     def refresh(self, changes: list[Box]) -> None:
         """Follow the space to its new obstacles, which differ only within `changes`."""
-        self._world = self._world._replace(obstacles=self._space.obstacles)
+        self.surroundings = self.surroundings._replace(obstacles=self._space.obstacles)
         for change in changes:
             self._room.forget(self._room.affected_by(change))
         for search in self._searches.values():
@@ -87,64 +84,42 @@ class Pilot:
 
     def driver(self, config: PlannerConfig) -> Driver:
         """Return the robot on this map, for kernels."""
-        return Driver(self.drive, self._world, config.path_spacing / self._space.grid.resolution)
-
-    def is_clear(self, poses: Floats) -> bool:
-        """Whether the body is clear all along (N, 3) poses."""
-        return sweep_is_clear(self._world, poses)
-
-    def join(self, start: Pose, rest: Floats, config: PlannerConfig) -> Floats | None:
-        """Return poses that lead from `start` directly onto the (N, 3) poses `rest`, if clear."""
-        driver, (x, y, yaw), arcs = self.driver(config), rest[0].tolist(), not self._along_axes
-        motions, cost = on_terrain(
-            self._space,
-            lambda terrain: best_way(driver, terrain, (start, (x, y, yaw)), (0, 0), math.inf, arcs),
+        return Driver(
+            self.drive, self.surroundings, config.path_spacing / self._space.grid.resolution
         )
-        if cost == math.inf:
-            return None
-        poses = np.concatenate([sample(start, motions, driver.spacing, False)[:-1], rest])
-        poses[:, 2] = np.unwrap(poses[:, 2])
-        return poses
 
-    def clear_poses(self, end: Sequence[float], bearing: float) -> list[Pose]:
-        """Return an (x, y, yaw) if the body is clear there, or for an (x, y) the clear yaws."""
-        poses = [(end[0], end[1], yaw) for yaw in end[2:] or (bearing, *YAWS.tolist())]
-        return [pose for pose in poses if self.is_clear(np.array([pose]))]
-
-    def course(
+    def between(
         self, starts: list[Pose], goals: list[Pose], config: PlannerConfig, deadline: Deadline
     ) -> Course | None:
         """Return the cheapest course from any of `starts` to any of `goals`, or None."""
-        driver, wasted = self.driver(config), 0
-        direct = self._hop(driver, starts, goals)
+        space, driver, near = self._space, self.driver(config), starts[0][:2]
+        # The lattice serves ends badly if they are very close.
+        reach = self.pitch if self._along_axes else 4 * max(self.drive.radius, self.pitch)
+        is_hop = math.dist(near, goals[0][:2]) <= reach
+        direct, wasted = self.direct(starts, goals, driver, False) if is_hop else None, 0
         for pitch in dict.fromkeys((self.pitch, 1)):
             search = self._last_search = self.search_at(pitch)
-            out, into = (
-                links_of(
-                    self._space, driver, search.lattice, poses, poses is starts, self._along_axes
-                )
-                for poses in (starts, goals)
-            )
-            attempt = functools.partial(_across, search, (out, into), starts[0][:2], direct)
+            out = links_of(space, driver, search.lattice, starts, True, self._along_axes)
+            into = links_of(space, driver, search.lattice, goals, False, self._along_axes)
+            attempt = functools.partial(_across, search, (out, into), near, direct)
             if course := best_in_time(attempt, config.heuristic_weight, deadline):
                 return replace(course, expanded=course.expanded + wasted)
             wasted += search.expanded
         return None
 
-    def _hop(self, driver: Driver, starts: list[Pose], goals: list[Pose]) -> Course | None:
-        """Return the direct way between ends that are too close for the lattice to serve well."""
-        reach = self.pitch if self._along_axes else 4 * max(self.drive.radius, self.pitch)
-        if math.dist(starts[0][:2], goals[0][:2]) > reach:
-            return None
-        ways = on_terrain(
-            self._space,
-            lambda terrain: [
-                Course(a, *best_way(driver, terrain, (a, b), (0, 0), math.inf, False))
-                for a in starts
-                for b in goals
-            ],
+    def direct(
+        self, starts: list[Pose], goals: list[Pose], driver: Driver, with_arcs: bool
+    ) -> Course | None:
+        """Like `between`, by steering straight from one to the other with no search."""
+
+        def steer(terrain: Terrain, a: Pose, b: Pose) -> Course:
+            motions, cost = best_way(driver, terrain, (a, b), (0, 0), math.inf, with_arcs)
+            return Course(Way(a, motions), cost)
+
+        courses = on_terrain(
+            self._space, lambda terrain: [steer(terrain, a, b) for a in starts for b in goals]
         )
-        best = min(ways, key=lambda way: way.cost)
+        best = min(courses, key=lambda course: course.cost)
         return best if best.cost < math.inf else None
 
 
@@ -164,4 +139,4 @@ def _across(
         return direct and replace(direct, expanded=search.expanded, bound=bound)
     motions = np.concatenate([out.motions[route.start], route.motions, into.motions[route.goal]])
     x, y, yaw = out.poses[route.start].tolist()
-    return Course((x, y, yaw), motions, route.cost, search.expanded, bound)
+    return Course(Way((x, y, yaw), motions), route.cost, search.expanded, bound)

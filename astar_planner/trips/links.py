@@ -7,12 +7,13 @@ import numpy as np
 
 from astar_planner.cspace.lattice import Lattice, Nodes, cell_of, spans_are_clear
 from astar_planner.cspace.space import Space
-from astar_planner.grid import Floats
+from astar_planner.geometry import put, row
+from astar_planner.grid import Floats, Pose
 from astar_planner.kernels import allocating_kernel
 from astar_planner.refine.manoeuvres import Driver, best_way, can_drive, floor_cost
 from astar_planner.refine.terrain import Terrain, on_terrain
 from astar_planner.robot.lattice_moves import HEADINGS, YAWS
-from astar_planner.robot.motion import Pose, moved, row
+from astar_planner.robot.motion import moved
 
 _DISTANCES = (0.0, 0.5, 1.0, 1.5, 2.5)
 """How far from the pose to look for states, in turning radii or in the body's outer radii."""
@@ -104,6 +105,5 @@ def _steer(
         way, cost = best_way(driver, terrain, ends, (0, 0), np.inf, False)
         costs[index] = cost + floor_cost(terrain, origin, straight)
         for piece in range(3):
-            for field in range(3):
-                motions[index, first_row + piece, field] = way[piece, field]
+            put(motions[index], first_row + piece, row(way, piece))
     return costs, motions

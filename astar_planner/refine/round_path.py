@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 from astar_planner.config import PlannerConfig
 from astar_planner.cspace.space import Space
 from astar_planner.grid import Floats, Point
+from astar_planner.limits import check_pose_count
 from astar_planner.refine.rounding import ARC_STEP, round_corners
 from astar_planner.refine.shorten import shorten
 from astar_planner.refine.spacing import space_evenly
 from astar_planner.refine.terrain import Terrain, on_terrain, polyline_cost
 
-MAX_POSES = 1_000_000
 _WIDEST_TURN_METRES = 1.0
 _COST_ALLOWANCE = 1.008
 _ANY_TURN = 1e-9
@@ -40,21 +40,11 @@ def _can_skip(space: Space, end: Point, centre: Point, onward: Point) -> bool:
     return (doubles_back or math.hypot(dx, dy) < _SAME_PLACE) and space.is_clear(end, onward)
 
 
-def check_pose_count(space: Space, config: PlannerConfig, length: float) -> None:
-    """Raise `ValueError` if a path of `length` cells would have too many poses."""
-    metres = length * space.grid.resolution
-    if metres / config.path_spacing > MAX_POSES:
-        raise ValueError(
-            f"path_spacing {config.path_spacing:g} m is too fine for a route of about "
-            f"{metres:.0f} m; the limit is {MAX_POSES:,} poses"
-        )
-
-
 def refine(space: Space, route: Floats, config: PlannerConfig) -> Floats:
     """Return evenly spaced points along a clear route, smoothed if `config` asks for it."""
     resolution = space.grid.resolution
     spacing = config.path_spacing / resolution
-    check_pose_count(space, config, len(route) * math.sqrt(2) + 2 * space.radius)
+    check_pose_count(config, (len(route) * math.sqrt(2) + 2 * space.radius) * resolution)
 
     def attempt(terrain: Terrain) -> Floats:
         if config.smooth and config.connectivity == 8:

@@ -1,0 +1,107 @@
+"""Why no route joins two clear points. The cause is sought when it is first asked for."""
+
+from functools import partial
+
+from astar_planner.config import PlannerConfig
+from astar_planner.cspace.bottleneck import Bottleneck, find_bottleneck
+from astar_planner.cspace.obstacles import (
+    NO_VALUE,
+    UNKNOWN_BYTE,
+    for_the_centre,
+    known_only,
+    room_at,
+)
+from astar_planner.cspace.space import Space
+from astar_planner.errors import Cause, ErrorCode, PlanningError, Reason
+from astar_planner.grid import Point
+from astar_planner.refusals.wording import UNKNOWN_REMEDY, sentences, told_apart, written
+
+# In cells. The grid is sure to find a passage this much wider than the robot.
+_GRID_SLACK = 2.0
+_COSTMAP_REMEDY = "Clear that gap, or check the footprint that Nav2 inflates for"
+_COARSE_REMEDY = "Use a map with a finer resolution"
+
+
+def no_way(space: Space, start: Point, goal: Point, tolerance: float) -> PlanningError:
+    """Refuse a trip that a round robot, or a polygon's inscribed circle, cannot make."""
+    why = partial(_why_no_way, space.snapshot(), start, goal, tolerance)
+    return PlanningError(ErrorCode.NO_VALID_PATH, why)
+
+
+def no_manoeuvre(
+    space: Space, config: PlannerConfig, start: Point, goal: Point, tolerance: float
+) -> PlanningError:
+    """Refuse a trip that the inscribed circle can make, but the robot cannot."""
+    why = partial(_why_no_manoeuvre, space.snapshot(), config, start, goal, tolerance)
+    return PlanningError(ErrorCode.NO_VALID_PATH, why)
+
+
+def _why_no_way(space: Space, start: Point, goal: Point, tolerance: float) -> Reason:
+    diameter, needed = 2 * space.radius, 2 * space.body_metres
+    neck = find_bottleneck(space.obstacles, start, goal, diameter + _GRID_SLACK)
+    may_fit = space.obstacles.inscribed != NO_VALUE and (neck is None or neck.width >= diameter)
+    if may_fit and (closed := find_bottleneck(for_the_centre(space.obstacles), start, goal, 0.0)):
+        place = space.grid.to_metres(*closed.middle)
+        finding = f"the costmap's inscribed cells (99) close the way at {written(place)}"
+        return Reason(f"{finding}. {_COSTMAP_REMEDY}", Cause.NARROW_GAP, place, needed=needed)
+    if neck is None:
+        place = space.grid.to_metres(*_tighter_end(space, start, goal)[1])
+        finding = f"the robot fits at {written(place)}, but the grid is too coarse to lead it there"
+        return Reason(f"{finding}. {_COARSE_REMEDY}", Cause.COARSE_GRID, place, needed=needed)
+
+    place, width = space.grid.to_metres(*neck.middle), neck.width * space.grid.resolution
+    has, needs = told_apart(width, needed)
+    finding = f"{_narrows(has, place)}; the robot needs {needs} m"
+    if _unknown_is_to_blame(space, start, goal, neck):
+        cause, remedy = Cause.UNKNOWN_SPACE, f"A way leads through unknown space. {UNKNOWN_REMEDY}"
+        if neck.width == 0:
+            finding = f"no known floor joins the start to the goal; it ends at {written(place)}"
+    elif neck.width == 0:
+        cause, remedy = Cause.SOLID_WALL, "Choose a goal on the robot's side, or correct the map"
+        finding = f"a solid wall separates the start from the goal, at {written(place)}"
+    elif neck.width < diameter:
+        cause, remedy = Cause.NARROW_GAP, "Clear that gap, or check the robot's size and padding"
+    else:
+        cause = Cause.COARSE_GRID
+        remedy = f"It would fit, but the grid is too coarse to lead it through. {_COARSE_REMEDY}"
+    return Reason(sentences(finding, tolerance, remedy), cause, place, width, needed)
+
+
+def _why_no_manoeuvre(
+    space: Space, config: PlannerConfig, start: Point, goal: Point, tolerance: float
+) -> Reason:
+    scale, needed = space.grid.resolution, 2 * space.body.outer * space.grid.resolution
+    if neck := find_bottleneck(space.obstacles, start, goal, 2 * space.body.outer):
+        place, width = space.grid.to_metres(*neck.middle), neck.width * scale
+        where = _narrows(f"{width:.2f}", place)
+    else:
+        room, end = _tighter_end(space, start, goal)
+        place, width = space.grid.to_metres(*end), 2 * room * scale
+        where = f"the tighter end, {written(place)}, has {room * scale:.2f} m of clearance"
+    finding = (
+        f"the robot has no room to manoeuvre from the start to the goal: {where}; "
+        f"the robot is up to {needed:.2f} m across"
+    )
+    remedy = "Choose another place or yaw"
+    if not config.allow_reverse:
+        remedy += ", or set allow_reverse to true"
+    if config.motion_model == "ackermann":
+        finding += f" and turns no tighter than {config.minimum_turning_radius:.2f} m"
+        remedy += ", or check minimum_turning_radius"
+    message = sentences(finding, tolerance, remedy)
+    return Reason(message, Cause.NO_ROOM_TO_TURN, place, width, needed)
+
+
+def _narrows(width: str, place: Point) -> str:
+    return f"the widest way there narrows to {width} m at {written(place)}"
+
+
+def _tighter_end(space: Space, *ends: Point) -> tuple[float, Point]:
+    return min((room_at(space.obstacles, end, 1e9), end) for end in ends)
+
+
+def _unknown_is_to_blame(space: Space, start: Point, goal: Point, neck: Bottleneck) -> bool:
+    obstacles, widest = space.obstacles, max(2 * space.radius, neck.width)
+    if obstacles.highest < UNKNOWN_BYTE or obstacles.values.max() < UNKNOWN_BYTE:
+        return False
+    return find_bottleneck(known_only(obstacles), start, goal, widest) is None

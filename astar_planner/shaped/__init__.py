@@ -1,1 +1,0 @@
-"""Planning for robots whose heading matters: polygons and cars."""

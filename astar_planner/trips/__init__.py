@@ -1,0 +1,1 @@
+"""A request's way through the configuration space, the search and the refinement."""
