@@ -13,7 +13,7 @@ from astar_planner.search.tracing import astar_steps, check_heuristic
 if TYPE_CHECKING:
     from astar_planner.maps import load_map
     from astar_planner.planner import Planner
-    from astar_planner.search.grid_search import GridSearch, Route
+    from astar_planner.search.grid.search import GridSearch, Route
 
 __all__ = [
     "Cause",
@@ -33,9 +33,9 @@ __all__ = [
 
 # These load numba or Pillow, so they wait until someone asks for them.
 _MODULE_OF = {
-    "GridSearch": "search.grid_search",
+    "GridSearch": "search.grid.search",
     "Planner": "planner",
-    "Route": "search.grid_search",
+    "Route": "search.grid.search",
     "load_map": "maps",
 }
 

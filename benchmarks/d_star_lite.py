@@ -13,8 +13,8 @@ import numpy as np
 from astar_planner.cspace.lattice import Nodes, spans_are_clear
 from astar_planner.robot.move_table import MoveTable
 from astar_planner.robot.moves import STEP_LENGTH, STEP_X, STEP_Y
-from astar_planner.search.heuristics import grid_distance
-from astar_planner.search.lattice_steps import follow
+from astar_planner.search.grid.heuristics import grid_distance
+from astar_planner.search.lattice.steps import follow
 from astar_planner.search.queue import Queue, least_key, pop, push
 
 _step = numba.njit(_nrt=False, error_model="numpy", forceinline=True)

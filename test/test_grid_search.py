@@ -11,7 +11,7 @@ from scenes import refusal
 from scipy import ndimage
 
 from astar_planner import GridSearch, load_map
-from astar_planner.search import landmarks
+from astar_planner.search.grid import landmarks
 
 
 def patches(rng, shape, values):
@@ -126,7 +126,7 @@ def test_prepare_scales_back_to_its_memory_budget(monkeypatch, budget):
     costs = bands(np.random.default_rng(1), (100, 100))
     search = GridSearch(costs)
     search.prepare()
-    assert budget / 2 <= search._graph.landmarks.nbytes <= budget
+    assert budget / 2 <= search._prepared.graph.landmarks.nbytes <= budget
     start, *goals = np.argwhere(costs < np.inf)[::300, ::-1].tolist()
     check_against_dijkstra(search, costs, 8, start, goals)
 

@@ -21,7 +21,7 @@ from scenes import cluttered, refusal, room
 from shapely.geometry import box
 
 from astar_planner import GridMap, Planner, PlannerConfig, PlanningError, load_map
-from astar_planner.search import tree
+from astar_planner.search.lattice import tree
 
 CART = [(0.5, 0.25), (-0.5, 0.25), (-0.5, -0.25), (0.5, -0.25)]
 FORK = [

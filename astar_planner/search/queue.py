@@ -151,9 +151,8 @@ def pop(queue: Queue, limit: float) -> int:
         slot = queue.heads[np.uint64(bucket)]
         entry = queue.entries[np.uint64(slot)]
         queue.heads[np.uint64(bucket)] = entry["next"]
-        queue.occupied[np.uint64(word)] ^= np.uint64(entry["next"] == EMPTY) << np.uint64(
-            bucket & 63
-        )
+        emptied = np.uint64(entry["next"] == EMPTY)
+        queue.occupied[np.uint64(word)] ^= emptied << np.uint64(bucket & 63)
         entry["next"], state["free"] = state["free"], slot
         if entry["key"] < limit:
             return int(entry["item"])

@@ -20,7 +20,7 @@ from astar_planner.refine.terrain import Terrain, on_terrain
 from astar_planner.robot.motion import drive_of
 from astar_planner.robot.move_table import move_set
 from astar_planner.search.anytime import best_in_time
-from astar_planner.search.lattice_search import LatticeSearch
+from astar_planner.search.lattice.search import LatticeSearch
 from astar_planner.trips.links import Links, links_of
 
 _COARSE_PITCH_METRES = 0.14

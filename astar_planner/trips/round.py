@@ -18,7 +18,7 @@ from astar_planner.plan import End
 from astar_planner.refine.poses import poses_along
 from astar_planner.refine.round_path import join_ends, refine, with_lead_in
 from astar_planner.search.anytime import best_in_time
-from astar_planner.search.grid_search import GridSearch, Route
+from astar_planner.search.grid.search import GridSearch, Route
 from astar_planner.trips.pilot import Footing, Journey, Pilot, Trip
 
 # In cells: the farthest that two points in neighbouring cells can be apart.

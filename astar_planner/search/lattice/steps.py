@@ -10,11 +10,17 @@ from astar_planner.cspace.lattice import BLOCK_SHIFT, Nodes, cell_of, spans_are_
 from astar_planner.grid import Floats, Point
 from astar_planner.kernels import inlined, kernel
 from astar_planner.robot.move_table import MoveTable
-from astar_planner.search.best_first import FINISHED, NEEDS_ROOM, NEEDS_TILE, OPTIMALITY_GAP, PAUSED
+from astar_planner.search.lattice.tree import CLOSED, REOPENED, SPARE, Tree, claim, item_of
 from astar_planner.search.queue import Queue, is_full, least_key, pop, push
-from astar_planner.search.tree import CLOSED, REOPENED, SPARE, Tree, claim, item_of
+from astar_planner.search.slices import (
+    FINISHED,
+    NEEDS_GUIDE,
+    NEEDS_ROOM,
+    NEEDS_TILE,
+    OPTIMALITY_GAP,
+    PAUSED,
+)
 
-NEEDS_GUIDE = NEEDS_TILE + 1
 PERIMETER, GUIDE, MAIN = range(3)
 PROGRESS = np.dtype(
     [
@@ -132,14 +138,18 @@ def advance(
             move = table.moves[np.uint64(number)]
             end, price, room = follow(nodes, table, move, node)
             cost = visit["cost"] + price
-            if cost < tree.visits[np.uint64(item_of(tree, end, move["target"]))][
-                "cost"
-            ] - 1e-9 and (
-                room > move["room"]
-                or spans_are_clear(nodes, node, table.spans[move["first_span"] : move["last_span"]])
-            ):
+            known = tree.visits[np.uint64(item_of(tree, end, move["target"]))]["cost"]
+            if cost < known - 1e-9 and _is_clear(nodes, table, move, node, room):
                 _offer(nodes, role, tree, queue, state, (end, int(move["target"]), number, cost))
     return PAUSED
+
+
+@inlined
+def _is_clear(nodes: Nodes, table: MoveTable, move: Any, node: int, room: float) -> bool:
+    """Whether a move sweeps only free cells, which are read unless `room` vouches for them."""
+    if room > move["room"]:
+        return True
+    return spans_are_clear(nodes, node, table.spans[move["first_span"] : move["last_span"]])
 
 
 @inlined

@@ -1,8 +1,4 @@
-"""The compiled best-first search on a cost field.
-
-It runs in slices and keeps its progress in arrays, so that its caller can fill a tile, grow the
-queue or look at the clock, and then carry on.
-"""
+"""The compiled best-first loop on a grid, a slice at a time."""
 
 from typing import Any, NamedTuple
 
@@ -10,21 +6,28 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
-from astar_planner.cspace.field import TILE_SHIFT, Box, Costs
-from astar_planner.kernels import allocating_kernel, inlined, kernel, prefetch
+from astar_planner.cspace.field import TILE_SHIFT
+from astar_planner.kernels import inlined, kernel, prefetch
 from astar_planner.robot.moves import NO_MOVE, STEP_LENGTH, STEP_X, STEP_Y
-from astar_planner.search.heuristics import box_distance, grid_distance, landmark_bound
+from astar_planner.search.grid.cells import Graph, position_of
+from astar_planner.search.grid.heuristics import estimate_at
+from astar_planner.search.grid.successors import (
+    is_flat,
+    is_ray,
+    legal_moves,
+    ray_length,
+    useful_moves,
+)
+from astar_planner.search.grid.visits import CLOSED, EVER_CLOSED, MOVE_BITS
 from astar_planner.search.queue import BUCKETS, EMPTY, Queue, is_full, pop, push, reset
-from astar_planner.search.successors import is_flat, is_ray, legal_moves, ray_length, useful_moves
-
-FINISHED, PAUSED, NEEDS_ROOM, NEEDS_TILE = range(4)
-NOWHERE = (0, 0, 0, 0)
-SLICE = 20_000
-"""Removals from the queue between two looks at the deadline."""
-
-VISIT = np.dtype([("cost", "f8"), ("stamp", "u2"), ("flags", "u1"), ("steps", "u1")])
-"""A cell's best cost so far and its last jump. Only valid while `stamp` is the search's own."""
-_MOVE, _CLOSED, _EVER_CLOSED = 15, 16, 32
+from astar_planner.search.slices import (
+    FINISHED,
+    NEEDS_ROOM,
+    NEEDS_TILE,
+    OPTIMALITY_GAP,
+    PAUSED,
+    SLICE,
+)
 
 PROGRESS = np.dtype(
     [
@@ -37,7 +40,6 @@ PROGRESS = np.dtype(
 )
 
 _BUCKETS_PER_STEP = 32
-OPTIMALITY_GAP = 1e-6
 # A weight makes dear cells look cheap, and they are slow to search. So a greedy search multiplies
 # a cell's extra cost, and away from the goal puts the cell off by that many steps as well.
 _GREEDY_AVERSION = 6.0
@@ -45,20 +47,6 @@ _GREEDY_DELAY = 150.0
 # In units of the cheapest cost: a gain this small is rounding, and a sum this large hides steps.
 _NEGLIGIBLE = 1e-9
 _TOO_COARSE_TO_PRUNE = 1e13
-
-
-class Graph(NamedTuple):
-    """A `CostField` for kernels. A cell is an index into the flattened padded costs."""
-
-    costs: Costs
-    stride: int
-    ready: NDArray[np.bool_]
-    flat: NDArray[np.uint64]
-    diagonal: bool
-    cheapest: float
-    landmarks: NDArray[np.float32]
-    eased: Box = NOWHERE
-    """A box around every cell that has become cheaper since the landmarks were measured."""
 
 
 class Query(NamedTuple):
@@ -70,33 +58,13 @@ class Query(NamedTuple):
     stamp: int
 
 
-@inlined
-def _position(graph: Graph, cell: int) -> tuple[int, int]:
-    row = int(np.uint32(cell) // np.uint32(graph.stride))
-    return cell - row * graph.stride - 1, row - 1
-
-
-@inlined
-def _estimate(graph: Graph, cell: int, goal: int, dx: int, dy: int) -> float:
-    distance = graph.cheapest * grid_distance(dx, dy, graph.diagonal)
-    bound = landmark_bound(graph.landmarks, cell, goal)
-    if graph.eased[2]:
-        # Only a route through the box can beat the landmarks' bound, and it must go there first.
-        x, y = _position(graph, goal)
-        to_box = box_distance(x - dx, y - dy, graph.eased, graph.diagonal)
-        bound = min(
-            bound, graph.cheapest * (to_box + box_distance(x, y, graph.eased, graph.diagonal))
-        )
-    return max(distance, bound)
-
-
 @kernel
 def begin(
     graph: Graph, query: Query, visits: NDArray[Any], queue: Queue, progress: Any, limit: float
 ) -> None:
     """Set up a search for a route that costs less than `limit`."""
-    (x, y), (goal_x, goal_y) = _position(graph, query.start), _position(graph, query.goal)
-    estimate = _estimate(graph, query.start, query.goal, goal_x - x, goal_y - y)
+    (x, y), (goal_x, goal_y) = position_of(graph, query.start), position_of(graph, query.goal)
+    estimate = estimate_at(graph, query.start, query.goal, goal_x - x, goal_y - y)
     key = query.weight * estimate
     # With a weight above 1, keys fall on the way to the goal; the buckets must span that fall.
     base = min(key, estimate)
@@ -113,7 +81,7 @@ def begin(
 def advance(graph: Graph, query: Query, visits: NDArray[Any], queue: Queue, progress: Any) -> int:
     """Run one slice, and say why it ended. After NEEDS_TILE, fill the `pending` cell's tile."""
     state = progress[0]
-    goal_x, goal_y = _position(graph, query.goal)
+    goal_x, goal_y = position_of(graph, query.goal)
     for _ in range(SLICE):
         if is_full(queue):
             return NEEDS_ROOM
@@ -122,13 +90,13 @@ def advance(graph: Graph, query: Query, visits: NDArray[Any], queue: Queue, prog
         if cell == EMPTY:
             return FINISHED
         visit = visits[np.uint64(cell)]
-        if visit["flags"] & _CLOSED:
+        if visit["flags"] & CLOSED:
             continue
-        x, y = _position(graph, cell)
+        x, y = position_of(graph, cell)
         if not graph.ready[np.uint64(y >> TILE_SHIFT), np.uint64(x >> TILE_SHIFT)]:
             state["pending"] = cell
             return NEEDS_TILE
-        visit["flags"] |= _CLOSED | _EVER_CLOSED
+        visit["flags"] |= CLOSED | EVER_CLOSED
         if cell == query.goal:
             state["found"] = 1
             if query.weight > 1:
@@ -140,11 +108,9 @@ def advance(graph: Graph, query: Query, visits: NDArray[Any], queue: Queue, prog
             to_goal, leads = (goal_x - x, goal_y - y), False
             if query.weight > 1:
                 # The nearest cell yet is not pruned, so a greedy search can turn to the goal.
-                estimate = _estimate(graph, cell, query.goal, to_goal[0], to_goal[1])
-                leads, state["nearest"] = (
-                    estimate < state["nearest"],
-                    min(estimate, state["nearest"]),
-                )
+                estimate = estimate_at(graph, cell, query.goal, to_goal[0], to_goal[1])
+                leads = estimate < state["nearest"]
+                state["nearest"] = min(estimate, state["nearest"])
             _expand(graph, query, visits, queue, cell, (x, y), to_goal, leads)
     return PAUSED
 
@@ -160,7 +126,7 @@ def _expand(
     to_goal: tuple[int, int],
     leads: bool,
 ) -> None:
-    cost, arrival = visits[np.uint64(cell)]["cost"], visits[np.uint64(cell)]["flags"] & _MOVE
+    cost, arrival = visits[np.uint64(cell)]["cost"], visits[np.uint64(cell)]["flags"] & MOVE_BITS
     greedy = query.weight > 1
     aversion = _GREEDY_AVERSION if greedy else 1.0
     prunes = cost < graph.cheapest * _TOO_COARSE_TO_PRUNE
@@ -183,7 +149,7 @@ def _expand(
         total = cost + steps * STEP_LENGTH[move] * entry
         visit, history = visits[np.uint64(reached)], 0
         if visit["stamp"] == query.stamp:
-            history = visit["flags"] & _EVER_CLOSED
+            history = visit["flags"] & EVER_CLOSED
             if total >= visit["cost"] - graph.cheapest * _NEGLIGIBLE:
                 continue
             if history and greedy:
@@ -191,7 +157,7 @@ def _expand(
         visit["cost"], visit["stamp"] = total, query.stamp
         visit["flags"], visit["steps"] = move | history, steps
         left_x, left_y = to_goal[0] - steps * dx, to_goal[1] - steps * dy
-        key = total + query.weight * _estimate(graph, reached, query.goal, left_x, left_y)
+        key = total + query.weight * estimate_at(graph, reached, query.goal, left_x, left_y)
         if greedy:
             dearness = _GREEDY_DELAY * (graph.costs[np.uint64(reached)] - graph.cheapest)
             key += min(dearness, key - total)
@@ -208,25 +174,3 @@ def _fetch_ahead(graph: Graph, visits: NDArray[Any], cell: int, dx: int, dy: int
         prefetch(graph.costs, cell + offset)
         prefetch(visits, cell + offset)
         prefetch(graph.landmarks, (cell + offset) * graph.landmarks.shape[1])
-
-
-@allocating_kernel
-def trace(graph: Graph, goal: int, visits: NDArray[Any]) -> tuple[NDArray[np.int64], float]:
-    """Return the (x, y) of every cell from the start to `goal`, and the cost of that route."""
-    count, cell = 1, goal
-    while visits[cell]["steps"]:
-        move, steps = visits[cell]["flags"] & _MOVE, int(visits[cell]["steps"])
-        count += steps
-        cell -= steps * (STEP_X[move] + STEP_Y[move] * graph.stride)
-    cells = np.empty((count, 2), np.int64)
-    cost, cell, move, steps = 0.0, goal, 0, 0
-    x, y = _position(graph, goal)
-    for index in range(count - 1, 0, -1):
-        if steps == 0:
-            move, steps = visits[cell]["flags"] & _MOVE, int(visits[cell]["steps"])
-        cells[index, 0], cells[index, 1] = x, y
-        cost += STEP_LENGTH[move] * graph.costs[cell]
-        x, y, steps = x - STEP_X[move], y - STEP_Y[move], steps - 1
-        cell -= STEP_X[move] + STEP_Y[move] * graph.stride
-    cells[0, 0], cells[0, 1] = x, y
-    return cells, cost

@@ -12,9 +12,10 @@ from astar_planner.deadline import Deadline
 from astar_planner.grid import Floats
 from astar_planner.kernels import inlined, kernel
 from astar_planner.robot.moves import STEP_LENGTH, STEP_X, STEP_Y
-from astar_planner.search.best_first import FINISHED, NEEDS_ROOM, PAUSED, SLICE, Graph
+from astar_planner.search.grid.cells import Graph
+from astar_planner.search.grid.successors import legal_moves
 from astar_planner.search.queue import EMPTY, Queue, is_full, new_queue, pop, push, reset, with_room
-from astar_planner.search.successors import legal_moves
+from astar_planner.search.slices import FINISHED, NEEDS_ROOM, PAUSED, SLICE
 
 MOST_LANDMARKS = 8
 MEMORY_BUDGET = 1 << 30

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy import ndimage
 
 from astar_planner.checks import finite_numbers
 from astar_planner.config import checked
@@ -16,16 +15,17 @@ from astar_planner.cspace.field import TILE_SHIFT, Box, CostField
 from astar_planner.deadline import NEVER, Deadline
 from astar_planner.errors import ErrorCode, PlanningError
 from astar_planner.grid import Cell, check_size
-from astar_planner.search import best_first
-from astar_planner.search.best_first import NOWHERE, Graph, Query
-from astar_planner.search.landmarks import landmark_tables
+from astar_planner.search.grid import steps
+from astar_planner.search.grid.cells import index_of
+from astar_planner.search.grid.prepared import Prepared
+from astar_planner.search.grid.visits import Visits, trace
 from astar_planner.search.queue import new_queue, with_room
+from astar_planner.search.slices import FINISHED, NEEDS_ROOM, NEEDS_TILE, PAUSED
 
 LEAST_COST, GREATEST_COST = 1e-30, 1e30
 # Below this weight, a greedy search and the proof of its bound take longer than the optimum does.
 _LEAST_USEFUL_WEIGHT = 1.5
 _GREEDY_WEIGHT = 3.0
-_LAST_STAMP = np.iinfo(best_first.VISIT["stamp"]).max
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,78 +53,31 @@ class GridSearch:
     def __init__(self, costs: ArrayLike | CostField, connectivity: int = 8) -> None:
         diagonal = checked("connectivity", connectivity) == 8
         self._field = field = costs if isinstance(costs, CostField) else _checked_field(costs)
-        self._graph = Graph(
-            costs=field.padded.ravel(),
-            stride=field.columns + 2,
-            ready=field.ready,
-            flat=field.flat,
-            diagonal=diagonal,
-            cheapest=field.cheapest,
-            landmarks=np.empty((field.padded.size, 0), np.float32),
-        )
-        self._regions: NDArray[np.int32] | None = None
+        self._prepared, self._visits = Prepared(field, diagonal), Visits(field.padded.size)
+        self._queue, self._progress = new_queue(), np.zeros(1, steps.PROGRESS)
         self._lock = threading.Lock()
-        self._version = 0  # work that began before a refresh is thrown away
-        # Memory is only really taken where a search writes, and stamps spare it any clearing.
-        self._visits = np.zeros(field.padded.size, best_first.VISIT)
-        self._stamp, self._first_stamp = 0, 1
-        self._queue = new_queue()
-        self._progress = np.zeros(1, best_first.PROGRESS)
 
     def prepare(self, deadline: Deadline = NEVER) -> None:
         """Spend time now so that later searches are faster. Other threads may search meanwhile."""
-        with self._lock:
-            version = self._version
-        regions = self.label_regions(deadline)
-        if self._graph.landmarks.size and self._graph.eased == NOWHERE:
-            return
-        tables = landmark_tables(self._graph, regions, deadline)
-        visits = np.zeros(len(tables), best_first.VISIT)
-        visits.view(np.uint8).fill(0)  # so that no search waits for the system to find pages
-        with self._lock:
-            if version == self._version:
-                self._graph = self._graph._replace(landmarks=tables, eased=NOWHERE)
+        if self._prepared.measure_landmarks(deadline):
+            visits = Visits(self._field.padded.size)
+            visits.take_memory()
+            with self._lock:
                 self._visits = visits
 
-    def label_regions(self, deadline: Deadline = NEVER) -> NDArray[np.int32]:
+    def label_regions(self, deadline: Deadline = NEVER) -> None:
         """Find which cells are connected, after which a cut-off goal is refused with no search."""
-        with self._lock:
-            regions, version = self._regions, self._version
-        if regions is None:
-            self._field.whole(deadline)
-            # Diagonals connect nothing new, since they need the cells beside them.
-            regions = ndimage.label(self._field.padded < np.inf)[0].ravel()
-            with self._lock:
-                self._regions = regions if version == self._version else self._regions
-        return regions
+        self._prepared.label_regions(deadline)
 
     def refresh(self, changes: list[Box]) -> None:
-        """Have the field redo what its source changed in some boxes, and mend the prepared data.
-
-        Rising costs leave that data valid. Falling ones limit the landmarks' bound and, if they
-        free a cell, void the regions.
-        """
-        field, boxes = self._field, [self._field.affected_by(change) for change in changes]
+        """Follow the field's source, which has changed only within some boxes."""
         with self._lock:
-            self._version += 1
-            has_data = self._regions is not None or self._graph.landmarks.size
-            before = [(box, field.window(*box).copy()) for box in boxes if has_data]
-            for box in boxes:
-                field.forget(box)
-            for box, old in before:
-                fell = field.window(*box) < old
-                if (old[fell] == np.inf).any():
-                    self._regions = None
-                if fell.any():
-                    eased = self._graph.eased if self._graph.eased != NOWHERE else box
-                    left, bottom = map(min, eased[:2], box[:2])
-                    right, top = map(max, eased[2:], box[2:])
-                    self._graph = self._graph._replace(eased=(left, bottom, right, top))
+            self._prepared.refresh(changes)
 
     def explored(self) -> NDArray[np.bool_]:
         """Return, [row, column], the cells that the last `find` stopped on."""
         with self._lock:
-            reached = self._visits["stamp"] >= self._first_stamp
+            reached = self._visits.reached()
         return np.ascontiguousarray(reached.reshape(self._field.padded.shape)[1:-1, 1:-1])
 
     def find(
@@ -150,13 +103,14 @@ class GridSearch:
 
     def connect(self, start: Cell, goal: Cell, weight: float, deadline: Deadline) -> Route | None:
         """Like `find`, for cells known to be free; None if no route joins them."""
-        first, last = ((y + 1) * self._graph.stride + x + 1 for x, y in (start, goal))
-        if (regions := self._regions) is not None and regions[first] != regions[last]:
-            return None
+        graph, regions = self._prepared.graph, self._prepared.regions
+        first, last = index_of(graph, start), index_of(graph, goal)
         with self._lock:
+            self._visits.begin_request()
+            if regions is not None and regions[first] != regions[last]:
+                return None
             # Pruning voids a greedy search's own bound. So an exact search follows, only as far
             # as it takes to show that no route is `weight` times cheaper: usually no way at all.
-            self._first_stamp = self._stamp % _LAST_STAMP + 1
             greedy, limit, expanded = None, math.inf, 0
             if weight >= _LEAST_USEFUL_WEIGHT:
                 greedy, expanded = self._search(first, last, _GREEDY_WEIGHT, limit, deadline)
@@ -170,23 +124,20 @@ class GridSearch:
         self, start: int, goal: int, weight: float, limit: float, deadline: Deadline
     ) -> tuple[tuple[NDArray[np.int64], float] | None, int]:
         """Return the cells and cost of a route cheaper than `limit`, if any, and the expansions."""
-        if self._stamp == _LAST_STAMP:
-            self._visits, self._stamp = np.zeros(len(self._visits), best_first.VISIT), 0
-        self._stamp += 1
-        graph, visits, progress = self._graph, self._visits, self._progress
-        query = Query(start, goal, weight, self._stamp)
-        best_first.begin(graph, query, visits, self._queue, progress, limit)
-        status = best_first.PAUSED
-        while status != best_first.FINISHED:
+        query = steps.Query(start, goal, weight, self._visits.next_stamp())
+        graph, visits, progress = self._prepared.graph, self._visits.records, self._progress
+        steps.begin(graph, query, visits, self._queue, progress, limit)
+        status = PAUSED
+        while status != FINISHED:
             deadline.check()
-            status = best_first.advance(graph, query, visits, self._queue, progress)
+            status = steps.advance(graph, query, visits, self._queue, progress)
             _, _, pending, expanded, found = progress.item()
-            if status == best_first.NEEDS_ROOM:
+            if status == NEEDS_ROOM:
                 self._queue = with_room(self._queue)
-            elif status == best_first.NEEDS_TILE:
+            elif status == NEEDS_TILE:
                 row, column = divmod(pending, graph.stride)
                 self._field.fill((column - 1) >> TILE_SHIFT, (row - 1) >> TILE_SHIFT)
-        return best_first.trace(graph, goal, visits) if found else None, expanded
+        return trace(graph, goal, visits) if found else None, expanded
 
     def _free_cell(self, end: str, cell: Any) -> Cell:
         x, y = finite_numbers(end, cell, (2,), "a cell (x, y)")
@@ -195,13 +146,11 @@ class GridSearch:
         x, y, field = int(x), int(y), self._field
         if not (0 <= x < field.columns and 0 <= y < field.rows):
             raise PlanningError(
-                ErrorCode[f"{end.upper()}_OUTSIDE_MAP"],
+                ErrorCode.outside_map(end),
                 f"the {end} {x, y} is outside the grid of {field.columns} x {field.rows} cells",
             )
         if field.at(x, y) == math.inf:
-            raise PlanningError(
-                ErrorCode[f"{end.upper()}_OCCUPIED"], f"the {end} {x, y} is a blocked cell"
-            )
+            raise PlanningError(ErrorCode.occupied(end), f"the {end} {x, y} is a blocked cell")
         return x, y
 
 

@@ -13,15 +13,10 @@ from numpy.typing import NDArray
 from astar_planner.cspace.lattice import Lattice
 from astar_planner.deadline import Deadline
 from astar_planner.grid import Floats, Point
-from astar_planner.robot.move_table import MoveTable
-from astar_planner.search import lattice_steps as steps
-from astar_planner.search import queue, tree
-from astar_planner.search.best_first import FINISHED, NEEDS_ROOM, NEEDS_TILE, PAUSED
-from astar_planner.search.lattice_steps import GUIDE, MAIN, NEEDS_GUIDE, PERIMETER, Role
-
-_SLICE = 4000
-_BUCKETS_PER_NODE = 16
-_NO_SEEDS = np.empty((0, 3))
+from astar_planner.search import queue
+from astar_planner.search.lattice.runner import Runner
+from astar_planner.search.lattice.steps import GUIDE, MAIN, PERIMETER, Role
+from astar_planner.search.slices import FINISHED, NEEDS_GUIDE
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,62 +27,6 @@ class LatticeRoute:
     motions: Floats
     goal: int
     cost: float
-
-
-class _Search:
-    """One of the three: its table, tree and queue, and the driver of its slices."""
-
-    def __init__(self, lattice: Lattice, table: MoveTable) -> None:
-        self.lattice, self.table = lattice, table
-        self.tree = tree.new_tree(len(lattice.nodes.values), len(table.first) - 1)
-        self.queue = queue.new_queue()
-        self.progress = np.zeros(1, steps.PROGRESS)
-        self.state = self.progress[0]
-
-    def begin(self, role: Role, seeds: Floats, limit: float) -> None:
-        tree.clear(self.tree)
-        self.tree = tree.with_room(self.tree, len(seeds) + tree.SPARE)
-        queue.reset(self.queue, 0.0, self.lattice.pitch / _BUCKETS_PER_NODE)
-        self.queue = queue.with_room(self.queue, len(seeds))
-        self.progress[0] = limit, 0.0, 0, 0, 0
-        self._advance(role, seeds, 0)
-
-    def run(self, role: Role, deadline: Deadline, most: int = 1 << 30) -> int:
-        """Run a slice of up to `most` removals, and supply any memory or nodes that it needs."""
-        deadline.check()
-        status = self._advance(role, _NO_SEEDS, min(most, _SLICE))
-        if status == NEEDS_ROOM:
-            self.tree = tree.with_room(self.tree, tree.SPARE)
-            self.queue = queue.with_room(self.queue)
-        elif status == NEEDS_TILE:
-            self.lattice.fill(int(self.tree.owners[self.state["pending"] >> self.tree.shift]))
-        return PAUSED if status in (NEEDS_ROOM, NEEDS_TILE) else status
-
-    def _advance(self, role: Role, seeds: Floats, removals: int) -> int:
-        nodes = self.lattice.nodes
-        return steps.advance(
-            nodes, self.table, role, self.tree, self.queue, self.progress, seeds, removals
-        )
-
-    def frontier(self) -> Floats:
-        """Return rows of (node, 0, cost) for the states that are reached but not expanded."""
-        visits = self.tree.visits[: self.tree.used[0] << self.tree.shift]
-        items = np.flatnonzero((visits["cost"] < np.inf) & (visits["status"] != tree.CLOSED))
-        nodes = self.tree.owners[items >> self.tree.shift]
-        return np.column_stack([nodes, np.zeros(len(items)), visits["cost"][items]])
-
-    def moves_to(self, node: int, state: int) -> tuple[int, list[int]]:
-        """Return the seed that a state was reached from, and the moves from that state back."""
-        numbers: list[int] = []
-        while True:
-            number = int(self.tree.visits[int(self.tree.slots[node]) << self.tree.shift | state][1])
-            if number < 0:
-                return -1 - number, numbers
-            numbers.append(number)
-            state, _, _, _, _, first_step, last_step, _, _ = self.table.moves[number].item()
-            if last_step > first_step:
-                x, y, _ = self.table.steps[last_step - 1].item()
-                node -= x + y * self.lattice.nodes.stride
 
 
 class LatticeSearch:
@@ -102,7 +41,7 @@ class LatticeSearch:
         self._guided_to: Floats | None = None
         self.lattice, self.expanded, moves = lattice, 0, lattice.moves
         self._perimeter, self._guide, self._main = (
-            _Search(lattice, table) for table in (moves.backwards, moves.plain, moves.forwards)
+            Runner(lattice, table) for table in (moves.backwards, moves.plain, moves.forwards)
         )
 
     def find(
@@ -158,8 +97,6 @@ class LatticeSearch:
         start, before = main.moves_to(node, state)
         goal, after = perimeter.moves_to(node, state)
         numbers = before[::-1] + [moves.twins[number] for number in after]
-        motions = np.concatenate([_NO_SEEDS, *(moves.motions[number] for number in numbers)])
-        rest = perimeter.tree.visits[int(perimeter.tree.slots[node]) << main.tree.shift | state]
-        return LatticeRoute(
-            start, motions, goal, float(main.tree.visits[meeting]["cost"] + rest["cost"])
-        )
+        motions = np.concatenate([np.empty((0, 3)), *(moves.motions[number] for number in numbers)])
+        cost = main.visit(node, state)["cost"] + perimeter.visit(node, state)["cost"]
+        return LatticeRoute(start, motions, goal, float(cost))

@@ -7,10 +7,25 @@ from numpy.typing import NDArray
 
 from astar_planner.cspace.field import Box
 from astar_planner.kernels import inlined
+from astar_planner.search.grid.cells import Graph, position_of
 
 _DIAGONAL_EXTRA = math.sqrt(2) - 1
 # Tables are 32-bit; giving up a few of their last places keeps a difference a true lower bound.
 _ROUNDING_GUARD = np.float32(1 - 2.0**-21)
+
+
+@inlined
+def estimate_at(graph: Graph, cell: int, goal: int, dx: int, dy: int) -> float:
+    """Return the best of the bounds, for a cell from which the goal is (dx, dy) away."""
+    distance = graph.cheapest * grid_distance(dx, dy, graph.diagonal)
+    bound = landmark_bound(graph.landmarks, cell, goal)
+    if graph.eased[2]:
+        # Only a route through the box can beat the landmarks' bound, and it must go there first.
+        x, y = position_of(graph, goal)
+        to_box = box_distance(x - dx, y - dy, graph.eased, graph.diagonal)
+        from_box = box_distance(x, y, graph.eased, graph.diagonal)
+        bound = min(bound, graph.cheapest * (to_box + from_box))
+    return max(distance, bound)
 
 
 @inlined

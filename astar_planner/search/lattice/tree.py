@@ -62,10 +62,8 @@ def with_room(tree: Tree, nodes: int) -> Tree:
         )
     size = min(4 * (used + nodes), most)
     owners, visits = np.zeros(size, np.int32), np.zeros(size << tree.shift, _VISIT)
-    owners[:used], visits[: used << tree.shift] = (
-        tree.owners[:used],
-        tree.visits[: used << tree.shift],
-    )
+    owners[:used] = tree.owners[:used]
+    visits[: used << tree.shift] = tree.visits[: used << tree.shift]
     return tree._replace(owners=owners, visits=visits)
 
 
@@ -80,11 +78,8 @@ def claim(tree: Tree, node: int, state: int) -> int:
     """Return the index of a state's visit, first giving its node a slot if it has none."""
     if tree.slots[np.uint64(node)] == 0:
         slot = tree.used[0]
-        tree.slots[np.uint64(node)], tree.owners[np.uint64(slot)], tree.used[0] = (
-            slot,
-            node,
-            slot + 1,
-        )
+        tree.slots[np.uint64(node)], tree.owners[np.uint64(slot)] = slot, node
+        tree.used[0] = slot + 1
         for item in range(slot << tree.shift, slot + 1 << tree.shift):
             visit = tree.visits[np.uint64(item)]
             visit["cost"], visit["status"] = np.inf, OPEN

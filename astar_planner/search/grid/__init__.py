@@ -1,0 +1,1 @@
+"""The compiled search on a grid of cells, for round robots."""

@@ -1,0 +1,68 @@
+"""What a grid search records for each cell, and the route that can be read back from that."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from astar_planner.kernels import allocating_kernel
+from astar_planner.robot.moves import STEP_LENGTH, STEP_X, STEP_Y
+from astar_planner.search.grid.cells import Graph, position_of
+
+_VISIT = np.dtype([("cost", "f8"), ("stamp", "u2"), ("flags", "u1"), ("steps", "u1")])
+_LAST_STAMP = np.iinfo(_VISIT["stamp"]).max
+MOVE_BITS, CLOSED, EVER_CLOSED = 15, 16, 32
+"""The parts of a record's `flags`."""
+
+
+class Visits:
+    """Each cell's best cost so far and its last jump, valid only under the search's own stamp.
+
+    Memory is only really taken where a search writes, and stamps spare it any clearing.
+    """
+
+    def __init__(self, cells: int) -> None:
+        self.records = np.zeros(cells, _VISIT)
+        self._stamp, self._first_stamp = 0, 1
+
+    def take_memory(self) -> None:
+        """Write to all of it now, so that no search waits for the system to find pages."""
+        self.records.view(np.uint8).fill(0)
+
+    def begin_request(self) -> None:
+        """Have `reached` count from the next search on."""
+        self._first_stamp = self._stamp % _LAST_STAMP + 1
+
+    def next_stamp(self) -> int:
+        """Return a stamp that no record has."""
+        if self._stamp == _LAST_STAMP:
+            self.records, self._stamp = np.zeros(len(self.records), _VISIT), 0
+            self._first_stamp = 1
+        self._stamp += 1
+        return self._stamp
+
+    def reached(self) -> NDArray[np.bool_]:
+        """Return, for each cell, whether a search of the last request stopped on it."""
+        return self.records["stamp"] >= self._first_stamp
+
+
+@allocating_kernel
+def trace(graph: Graph, goal: int, visits: NDArray[Any]) -> tuple[NDArray[np.int64], float]:
+    """Return the (x, y) of every cell from the start to `goal`, and the cost of that route."""
+    count, cell = 1, goal
+    while visits[cell]["steps"]:
+        move, steps = visits[cell]["flags"] & MOVE_BITS, int(visits[cell]["steps"])
+        count += steps
+        cell -= steps * (STEP_X[move] + STEP_Y[move] * graph.stride)
+    cells = np.empty((count, 2), np.int64)
+    cost, cell, move, steps = 0.0, goal, 0, 0
+    x, y = position_of(graph, goal)
+    for index in range(count - 1, 0, -1):
+        if steps == 0:
+            move, steps = visits[cell]["flags"] & MOVE_BITS, int(visits[cell]["steps"])
+        cells[index, 0], cells[index, 1] = x, y
+        cost += STEP_LENGTH[move] * graph.costs[cell]
+        x, y, steps = x - STEP_X[move], y - STEP_Y[move], steps - 1
+        cell -= STEP_X[move] + STEP_Y[move] * graph.stride
+    cells[0, 0], cells[0, 1] = x, y
+    return cells, cost

@@ -1,0 +1,1 @@
+"""The compiled search on a heading lattice, for polygons and cars."""
