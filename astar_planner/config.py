@@ -1,5 +1,6 @@
 """The planner's settings. Each is defined here once, for Python and for ROS."""
 
+import reprlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
@@ -39,7 +40,7 @@ class Setting(NamedTuple):
             valid = is_finite(value) and self.least <= value <= self.most
             valid = valid and not (self.step and (value - self.least) % self.step)
         if not valid:
-            raise ValueError(f"{name} must be {self.valid_values}, not {value!r}")
+            raise ValueError(f"{name} must be {self.valid_values}, not {reprlib.repr(value)}")
         return type(self.default)(value)
 
     @property

@@ -41,3 +41,8 @@ class Plan:
     """What was asked for."""
     clear_from: int = 0
     """The first pose past any escape, or any unknown cells under the start."""
+
+    def figures(self) -> dict[str, float]:
+        """Return the numbers that describe it, by their names."""
+        names = "length", "cost", "bound", "expanded", "goal_offset", "escaped"
+        return {name: getattr(self, name) for name in names}

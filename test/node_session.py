@@ -11,9 +11,9 @@ from rclpy.parameter import Parameter
 from scenes import room
 from std_msgs.msg import Header
 
+from astar_planner.ros.client import stamped
 from astar_planner.ros.messages import grid_message, poses_from
 from astar_planner.ros.qos import RELIABLE
-from astar_planner.ros.sandbox import stamped
 
 CONFIG = FilePath(__file__).parents[1] / "config"
 DIVIDED = room(6, 4, (3, 0, 3.2, 2.5))

@@ -5,13 +5,16 @@ import math
 import numpy as np
 import pytest
 from action_msgs.msg import GoalStatus
+from nav_msgs.srv import GetPlan
 from node_session import DIVIDED, GOAL, START
 from oracles import assert_clear, obstacle_shape
 from rclpy.action import ActionClient
+from rclpy.qos import QoSProfile
 from scenes import room
 
+from astar_planner.ros.answers import MAX_BACKLOG
+from astar_planner.ros.client import stamped
 from astar_planner.ros.messages import poses_from
-from astar_planner.ros.sandbox import stamped
 
 nav2 = pytest.importorskip("nav2_msgs.action", reason="nav2_msgs is not generated")
 pytestmark = pytest.mark.parametrize("parameters", [{"serve_actions": True}], ids=[""])
@@ -104,10 +107,35 @@ def test_a_long_search_is_cancelled_or_pre_empted_and_parameters_still_answer(ba
     bare.client.publish_first_map(room(150, 150, (75, 0, 76, 148)))
     assert bare.set("heuristic_weight", 0).successful
     handle = navigator.send(far)
-    assert bare.set("path_spacing", 0.1).successful
+    assert bare.set("path_spacing", 1).successful
     assert navigator.outcome(handle.cancel_goal_async()).goals_canceling
     assert navigator.result(handle)[0] == GoalStatus.STATUS_CANCELED
     older, newer = navigator.send(far), navigator.send((2, 2))
     assert navigator.result(older)[0] == GoalStatus.STATUS_ABORTED
     assert navigator.result(newer)[0] == GoalStatus.STATUS_SUCCEEDED
     navigator.send(far)  # the fixture then checks that Ctrl-C in mid-search ends the node
+
+
+def test_a_burst_fills_the_backlog_and_only_the_rest_is_refused(bare):
+    navigator, extra = Navigator(bare), 5
+    bare.client.publish_first_map(room(150, 150, (75, 0, 76, 148)))
+    assert bare.set("heuristic_weight", 0).successful
+    assert bare.set("path_spacing", 1).successful
+    caller = bare.node.create_client(GetPlan, "get_plan", qos_profile=QoSProfile(depth=3000))
+    request = GetPlan.Request(start=stamped((1, 1)), goal=stamped((1.1, 1)))
+    bare.client.call(caller, request)
+    long_search = navigator.send([(149, 1), (1, 1)] * 500)
+    futures = [caller.call_async(request) for _ in range(MAX_BACKLOG + extra)]
+    bare.wait(futures[-1].done)
+    assert not futures[0].done()
+    long_search.cancel_goal_async()
+    bare.wait(lambda: all(future.done() for future in futures))
+    assert sum(not future.result().plan.poses for future in futures) == extra
+    assert bare.log().count("BUSY") == extra
+
+
+def test_the_limit_on_poses_holds_for_all_legs_together(ros):
+    navigator = Navigator(ros)
+    assert ros.set("path_spacing", 0.001).successful
+    assert navigator.result(navigator.send([GOAL, START] * 500))[0] == GoalStatus.STATUS_ABORTED
+    ros.wait(lambda: "the limit is 1,000,000 poses" in ros.log())

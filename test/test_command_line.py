@@ -199,3 +199,26 @@ def test_the_links_in_the_documentation_lead_somewhere():
                 assert anchor in [
                     re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings
                 ]
+
+
+def test_a_misspelt_parameter_is_named(run, caplog):
+    Path("p.yaml").write_text("/**:\n  ros__parameters: {robot_raduis: 1, serve_actions: true}\n")
+    run(f"{TRIP} 2 1 --params-file p.yaml")
+    assert caplog.messages == ["p.yaml: ignoring unknown parameters: robot_raduis"]
+
+
+@pytest.mark.parametrize(
+    ("brackets", "last_line", "named"),
+    [
+        ("{%s}", "top: *a9", "over 10,000 nodes"),
+        ("[%s]", "/**: {ros__parameters: {smooth: *a9}}", "smooth must be"),
+    ],
+)
+def test_aliases_that_multiply_are_refused(run, brackets, last_line, named):
+    lines = ["a0: &a0 1"]
+    for level in range(1, 10):
+        items = ", ".join(f"k{key}: *a{level - 1}" for key in range(100))
+        lines.append(f"a{level}: &a{level} {brackets % items}")
+    Path("p.yaml").write_text("\n".join([*lines, last_line]))
+    with pytest.raises(SystemExit, match=named):
+        run(f"{TRIP} 2 1 --params-file p.yaml")

@@ -7,7 +7,7 @@ import yaml
 from scenes import room
 
 from astar_planner import Planner, PlannerConfig
-from astar_planner.ros.parameters import PARAMETERS
+from astar_planner.ros.settings import PARAMETERS
 
 ROOT = Path(__file__).parents[1]
 

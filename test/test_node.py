@@ -19,10 +19,11 @@ from std_msgs.msg import Header
 from visualization_msgs.msg import Marker, MarkerArray
 
 from astar_planner import GridMap, load_map
+from astar_planner.ros.client import stamped
 from astar_planner.ros.messages import poses_from
-from astar_planner.ros.parameters import PARAMETERS
 from astar_planner.ros.qos import BEST_EFFORT, LATCHED, RELIABLE
-from astar_planner.ros.sandbox import planner_sandbox, simulator, stamped
+from astar_planner.ros.sandbox import planner_sandbox, simulator
+from astar_planner.ros.settings import PARAMETERS
 
 
 def test_get_plan_answers_and_publishes(ros):

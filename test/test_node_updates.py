@@ -11,9 +11,9 @@ from oracles import assert_clear, obstacle_shape
 from scenes import room
 
 from astar_planner import GridMap
+from astar_planner.ros.client import stamped
 from astar_planner.ros.messages import poses_from
 from astar_planner.ros.qos import LATCHED
-from astar_planner.ros.sandbox import stamped
 
 CLOSED = room(6, 4, (3, 0, 3.2, 4))
 

@@ -117,8 +117,10 @@ def test_the_reported_width_is_the_widest_disc_that_passes(seed):
 
 
 def test_the_explanation_waits_until_it_is_read_and_survives_pickling(monkeypatch):
-    calls, find = [], refusals.find_bottleneck
-    monkeypatch.setattr(refusals, "find_bottleneck", lambda *a: calls.append(a) or find(*a))
+    calls, find = [], refusals.passages.find_bottleneck
+    monkeypatch.setattr(
+        refusals.passages, "find_bottleneck", lambda *a: calls.append(a) or find(*a)
+    )
     error = refusal(Planner(wall_with_doors()).plan, (1, 1), (5, 1))
     assert not calls
     copy = pickle.loads(pickle.dumps(error))

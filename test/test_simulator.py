@@ -17,10 +17,11 @@ from scenes import room
 from std_msgs.msg import Header, UInt32
 
 from astar_planner import Planner, PlannerConfig
-from astar_planner.robot.follower import SPEED, TURN_RATE, Follower
+from astar_planner.ros.client import stamped
 from astar_planner.ros.messages import PathMessages, planar
 from astar_planner.ros.qos import LATCHED
-from astar_planner.ros.sandbox import planner_sandbox, simulator, stamped
+from astar_planner.ros.sandbox import planner_sandbox, simulator
+from astar_planner.simulation.follower import SPEED, TURN_RATE, Follower
 
 CART = [(0.5, 0.25), (-0.5, 0.25), (-0.5, -0.25), (0.5, -0.25)]
 

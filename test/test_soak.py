@@ -14,9 +14,9 @@ from oracles import assert_clear, distance_to, obstacle_shape
 from rclpy.qos import QoSProfile
 from scenes import room
 
+from astar_planner.ros.client import stamped
 from astar_planner.ros.messages import poses_from
 from astar_planner.ros.qos import LATCHED
-from astar_planner.ros.sandbox import stamped
 
 REQUESTS = int(os.environ.get("SOAK_REQUESTS", "3000"))
 CALLERS, ROUND = 4, 100

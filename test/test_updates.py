@@ -196,7 +196,7 @@ def test_shorter_deadlines_give_valid_paths_within_their_bound(monkeypatch, robo
         "astar_planner.deadline.time",
         type("Time", (), {"monotonic": lambda: clock.append(0) or len(clock)}),
     )
-    monkeypatch.setattr("astar_planner.search.lattice_search._SLICE", 100)
+    monkeypatch.setattr("astar_planner.search.lattice.runner._SLICE", 100)
     for seconds in (int(1.3**n) for n in range(4, 38)):
         planner = Planner(grid, replace(planner.config, max_planning_time=seconds))
         try:

@@ -14,9 +14,10 @@ from node_session import message_of
 from rclpy.action import ActionClient
 from scenes import room
 
+from astar_planner.ros.client import Client, stamped
 from astar_planner.ros.messages import planar
 from astar_planner.ros.qos import LATCHED
-from astar_planner.ros.sandbox import Client, stamped, stay_on_loopback
+from astar_planner.ros.sandbox import stay_on_loopback
 
 
 def test_tf_gives_the_robots_pose_and_transforms_a_goal(ros):

@@ -79,19 +79,13 @@ def _add_plan(parser: argparse.ArgumentParser) -> None:
     )
     group = parser.add_argument_group("planner parameters")
     for name, setting in SETTINGS.items():
-        flag, text = (
-            "--" + name.replace("_", "-"),
-            f"{setting.description} (default: {setting.default!r})",
-        )
+        flag = "--" + name.replace("_", "-")
+        text = f"{setting.description} (default: {setting.default!r})"
         if isinstance(setting.default, bool):
             group.add_argument(flag, action=argparse.BooleanOptionalAction, help=text)
         else:
-            group.add_argument(
-                flag,
-                type=type(setting.default),
-                metavar="|".join(setting.choices) or "VALUE",
-                help=text,
-            )
+            values = "|".join(setting.choices) or "VALUE"
+            group.add_argument(flag, type=type(setting.default), metavar=values, help=text)
 
 
 def _add_trace(parser: argparse.ArgumentParser) -> None:

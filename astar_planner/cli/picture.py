@@ -76,14 +76,7 @@ def save_outcome(
     else:
         _draw_ends(axes, ends[0], ends[1])
         if outcome.place:
-            axes.plot(
-                *outcome.place,
-                "o",
-                color=_TROUBLE,
-                fillstyle="none",
-                markersize=22,
-                markeredgewidth=3,
-            )
+            axes.plot(*outcome.place, "o", color=_TROUBLE, fillstyle="none", markersize=22, mew=3)
         title = textwrap.fill(str(outcome), 100)
     axes.set_title(title, loc="left", fontsize=11)
     figure.savefig(file, dpi=110, bbox_inches="tight")

@@ -14,8 +14,6 @@ from astar_planner.maps import load_map
 from astar_planner.plan import Plan
 from astar_planner.ros.parameter_file import read_parameter_file
 
-_FIGURES = ("length", "cost", "bound", "expanded", "goal_offset", "escaped")
-
 
 def run_plan(options: argparse.Namespace) -> None:
     """Print a plan's figures and write the files that were asked for, or raise the refusal."""
@@ -76,5 +74,4 @@ def _write_poses(file: Path, plan: Plan) -> None:
     if file.suffix.lower() == ".csv":
         np.savetxt(file, plan.poses, "%.9f", ",", header="x,y,yaw", comments="")
     else:
-        figures = {name: getattr(plan, name) for name in _FIGURES}
-        file.write_text(json.dumps({**figures, "poses": plan.poses.tolist()}) + "\n")
+        file.write_text(json.dumps({**plan.figures(), "poses": plan.poses.tolist()}) + "\n")

@@ -17,24 +17,7 @@ def run_trace(options: argparse.Namespace) -> None:
     if options.step is not None and not 1 <= options.step <= len(traces["A*"]):
         raise ValueError(f"--step must be from 1 to {len(traces['A*'])}, not {options.step}")
     print(*(" ".join(row) for row in puzzle.rows), sep="\n", end="\n\n")
-    print(
-        f"{'Search':<20}{'Cost':>6}{'Moves':>7}{'Expanded':>10}{'Removals':>10}{'Discovered':>12}"
-    )
-    for name, steps in traces.items():
-        last, found = steps[-1], steps[-1].node == puzzle.goal
-        cost, moves = (
-            (sum(map(puzzle.cost, last.path[1:])), len(last.path) - 1) if found else ("-", "-")
-        )
-        print(
-            f"{name:<20}{cost:>6}{moves:>7}{last.expanded:>10}{last.removals:>10}{last.discovered:>12}"
-        )
-    last = traces["A*"][-1]
-    route = (
-        " ".join(map(_text, last.path))
-        if last.node == puzzle.goal
-        else "none; the frontier emptied"
-    )
-    print(f"\nA*'s route, as (x,y): {route}")
+    _print_comparison(puzzle, traces)
     if options.step is not None:
         _print_frontier(traces["A*"][options.step - 1])
     if options.animation:
@@ -64,6 +47,19 @@ def traces_of(puzzle: Puzzle, weight: float) -> dict[str, Trace]:
         "Greedy best-first": trace(1, lambda _, h: h),
         "Breadth-first": trace(0, lambda g, _: g, counts_moves=True),
     }
+
+
+def _print_comparison(puzzle: Puzzle, traces: dict[str, Trace]) -> None:
+    layout = "{:<20}{:>6}{:>7}{:>10}{:>10}{:>12}"
+    print(layout.format("Search", "Cost", "Moves", "Expanded", "Removals", "Discovered"))
+    for name, (*_, last) in traces.items():
+        found = sum(map(puzzle.cost, last.path[1:])), len(last.path) - 1
+        cost, moves = found if last.node == puzzle.goal else ("-", "-")
+        print(layout.format(name, cost, moves, last.expanded, last.removals, last.discovered))
+    last, route = traces["A*"][-1], "none; the frontier emptied"
+    if last.node == puzzle.goal:
+        route = " ".join(map(_text, last.path))
+    print(f"\nA*'s route, as (x,y): {route}")
 
 
 def _print_frontier(step: Step[Place]) -> None:

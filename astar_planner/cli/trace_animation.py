@@ -19,13 +19,11 @@ def save_trace_animation(
     """Save a GIF: removed cells are blue, the frontier is orange, and the line is the best way."""
     side = max(_PANEL // len(puzzle.rows[0]), 6)
     width, height = max(side * len(puzzle.rows[0]), _PANEL) + _MARGIN, side * len(puzzle.rows)
+    size = width * len(traces) + _MARGIN, _CAPTION + height + _MARGIN
+    counts = np.linspace(1, max(map(len, traces.values())), _MOST_FRAMES)
     frames = []
-    for count in np.unique(
-        np.linspace(1, max(map(len, traces.values())), _MOST_FRAMES).astype(int)
-    ):
-        frames.append(
-            Image.new("RGB", (width * len(traces) + _MARGIN, _CAPTION + height + _MARGIN), "white")
-        )
+    for count in np.unique(counts.astype(int)):
+        frames.append(Image.new("RGB", size, "white"))
         pen = ImageDraw.Draw(frames[-1])
         for index, (name, steps) in enumerate(traces.items()):
             left, shown = _MARGIN + index * width, steps[:count]
@@ -38,21 +36,14 @@ def save_trace_animation(
 def _draw_panel(
     pen: ImageDraw.ImageDraw, left: int, side: int, puzzle: Puzzle, steps: Sequence[Step[Place]]
 ) -> None:
-    colours = {step.node: _REMOVED for step in steps} | {
-        entry[0]: _WAITING for entry in steps[-1].frontier
-    }
+    colours = {step.node: _REMOVED for step in steps}
+    colours |= {place: _WAITING for place, *_ in steps[-1].frontier}
     for y, row in enumerate(puzzle.rows):
         for x, cell in enumerate(row):
             u, v = left + x * side, _CAPTION + y * side
-            pen.rectangle(
-                (u, v, u + side, v + side),
-                _WALL if cell == "#" else colours.get((y, x), "white"),
-                "#cccccc",
-            )
+            fill = _WALL if cell == "#" else colours.get((y, x), "white")
+            pen.rectangle((u, v, u + side, v + side), fill, "#cccccc")
             if cell not in ".#" and side >= 12:
                 pen.text((u + 3, v + 1), cell, "black")
-    pen.line(
-        [(left + (x + 0.5) * side, _CAPTION + (y + 0.5) * side) for y, x in steps[-1].path],
-        _PATH,
-        3,
-    )
+    way = [(left + (x + 0.5) * side, _CAPTION + (y + 0.5) * side) for y, x in steps[-1].path]
+    pen.line(way, _PATH, 3)

@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 
 from astar_planner.grid import FREE, OCCUPIED, UNKNOWN, GridMap
 from astar_planner.maps.image import read_grey
+from astar_planner.maps.yaml_file import read_yaml
 
 _log = logging.getLogger(__name__)
 
 _REQUIRED = ("image", "resolution", "origin", "negate", "occupied_thresh", "free_thresh")
 _SAVER_BLACK, _SAVER_GREY, _SAVER_WHITE = 0, 205, 254
-_LARGEST_YAML = 1 << 20
 _TRUE, _FALSE = ("1", "1.0", "true", "yes", "on"), ("0", "0.0", "false", "no", "off")
 
 
@@ -42,15 +42,8 @@ def read_map_server(file: Path, exact: bool) -> GridMap:
 
 
 def _read_keys(file: Path) -> dict[str, Any]:
-    if file.stat().st_size > _LARGEST_YAML:
-        raise ValueError("this is over 1 MiB, too large for a map's YAML file")
-    try:
-        # Every value stays text, as in map_server: PyYAML's own typing would misread 5e-2.
-        keys = yaml.load(file.read_bytes(), yaml.BaseLoader)
-    except (yaml.YAMLError, RecursionError) as error:
-        raise ValueError(
-            f"this is not a map's YAML file: {' '.join(str(error).split())}"
-        ) from error
+    # Every value stays text, as in map_server: PyYAML's own typing would misread 5e-2.
+    keys = read_yaml(file, yaml.BaseLoader, "a map's YAML file")
     if not isinstance(keys, dict):
         raise ValueError(f"a map's YAML file has the keys {', '.join(_REQUIRED)}")
     for key in _REQUIRED:

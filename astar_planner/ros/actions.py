@@ -2,10 +2,8 @@
 
 import functools
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Any
 
-import numpy as np
 from geometry_msgs.msg import PoseStamped
 from rclpy.action import ActionServer, CancelResponse
 from rclpy.callback_groups import ReentrantCallbackGroup
@@ -13,15 +11,15 @@ from rclpy.duration import Duration
 from rclpy.node import Node
 
 from astar_planner.errors import PlanningError
-from astar_planner.plan import End, Plan
+from astar_planner.plan import Plan
 from astar_planner.planner import Planner
 from astar_planner.ros.answers import Answers
+from astar_planner.ros.frames import Locate
 from astar_planner.ros.messages import PathMessages
 from astar_planner.ros.worker import Worker
+from astar_planner.waypoints import plan_through
 
 MAX_WAYPOINTS = 1000
-Locate = Callable[[str, PoseStamped | None], End]
-"""Puts a named pose, or for None the robot's own, into the map's frame."""
 
 
 class Actions:
@@ -35,12 +33,8 @@ class Actions:
         locate: Locate,
         stopping: Callable[[], bool],
     ) -> None:
-        self._worker, self._answers, self._locate, self._stopping = (
-            worker,
-            answers,
-            locate,
-            stopping,
-        )
+        self._worker, self._answers = worker, answers
+        self._locate, self._stopping = locate, stopping
         self._newest: Any = None
         try:
             from nav2_msgs.action import ComputePathThroughPoses, ComputePathToPose
@@ -79,7 +73,7 @@ class Actions:
                 raise ValueError(f"there must be 1 to {MAX_WAYPOINTS} goals, not {len(waypoints)}")
             goals = [self._locate("goal", waypoint) for waypoint in waypoints]
             start = self._locate("start", request.start if request.use_start else None)
-            return _through(planner, start, goals, cancelled)
+            return plan_through(planner, start, goals, cancelled)
 
         answer, _ = await self._answers.answer(work, one_leg=False)
         # rclpy keeps a result to send later, so its poses cannot be the reused ones.
@@ -103,20 +97,3 @@ def _waypoints(request: Any) -> Sequence[PoseStamped]:
     if hasattr(request, "goal"):
         return [*getattr(request, "viapoints", ()), request.goal]
     return list(getattr(request.goals, "goals", request.goals))
-
-
-def _through(planner: Planner, start: End, goals: list[End], cancelled: Callable[[], bool]) -> Plan:
-    """Return one plan through the goals. Each leg starts where the last one really ended."""
-    legs: list[Plan] = []
-    for goal in goals:
-        leg = planner.plan(start, goal, cancelled=cancelled)
-        if leg.length or not np.allclose(leg.poses[0], leg.poses[-1]):
-            legs.append(leg)
-            start = tuple(leg.poses[-1].tolist())
-    first, *later = legs = legs or [leg]
-    totals: dict[str, Any] = {
-        name: sum(getattr(leg, name) for leg in legs) for name in ("length", "cost", "expanded")
-    }
-    worst = {name: max(getattr(leg, name) for leg in legs) for name in ("bound", "goal_offset")}
-    poses = np.concatenate([first.poses, *(leg.poses[1:] for leg in later)])
-    return replace(first, poses=poses, **totals, **worst)

@@ -9,7 +9,7 @@ from geometry_msgs.msg import PoseStamped
 
 from astar_planner.plan import End, Plan
 from astar_planner.planner import Planner
-from astar_planner.ros.actions import Locate
+from astar_planner.ros.frames import Locate
 
 ARRIVAL_METRES = 0.25
 STRAYED_METRES = 0.3

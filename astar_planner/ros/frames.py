@@ -1,9 +1,10 @@
 """Poses in the map's frame: those of requests, and the robot's own."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
-from geometry_msgs.msg import Pose, PoseWithCovarianceStamped
+from geometry_msgs.msg import Pose, PoseStamped, PoseWithCovarianceStamped
 from nav_msgs.msg import Odometry
 from rclpy.clock import JumpThreshold
 from rclpy.duration import Duration
@@ -16,6 +17,9 @@ from astar_planner.plan import End
 from astar_planner.ros.messages import frame_of, nanoseconds, planar
 from astar_planner.ros.parameters import Parameters
 from astar_planner.ros.qos import BEST_EFFORT, RELIABLE
+
+Locate = Callable[[str, PoseStamped | None], End]
+"""Puts a named pose, or for None the robot's own, into the map's frame."""
 
 
 class Frames:

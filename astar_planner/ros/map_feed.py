@@ -1,8 +1,6 @@
 """Whole maps, patches and keepout masks, put together into one planner."""
 
 import functools
-import time
-from collections import deque
 from collections.abc import Callable
 from typing import Any
 
@@ -17,13 +15,11 @@ from astar_planner.limits import check_reach
 from astar_planner.planner import Planner
 from astar_planner.ros.map_subscription import MapSubscription
 from astar_planner.ros.messages import cells_of, frame_of, grid_from, nanoseconds
+from astar_planner.ros.patches import PATCH_QUEUE, PatchLog
 from astar_planner.ros.worker import Worker
 
 _DEFAULT_FRAME = "map"
 _EASY_CELLS = 40_000
-_PATCH_QUEUE = 1000
-# A large map takes longer to arrive than a patch that was sent after it.
-_OVERTAKING_SECONDS = 5.0
 
 
 class MapFeed:
@@ -42,16 +38,15 @@ class MapFeed:
         node: Node,
         worker: Worker,
         config: PlannerConfig,
-        on_change: Callable[[Planner], None],
+        on_change: Callable[[Planner, Header], None],
     ) -> None:
         self.planner: Planner | None = None
         self.frame, self.version = _DEFAULT_FRAME, 0
         self._clock, self._worker = node.get_clock(), worker
         self._log, self._config, self._on_change = node.get_logger(), config, on_change
         self._whole: GridMap | None = None
-        self._stamp = 0
         self._mask: tuple[GridMap, str] | None = None
-        self._recent_patches: deque[tuple[float, Any]] = deque(maxlen=_PATCH_QUEUE)
+        self._patches = PatchLog()
         self._maps = MapSubscription(node, "map", self._on_map)
         self._masks = MapSubscription(node, "keepout", self._deferred(self._on_mask))
         self.topic = self._maps.topic
@@ -60,7 +55,7 @@ class MapFeed:
         except ImportError:
             self._log.info("map_msgs is not installed, so patches on map_updates are off")
         else:
-            patches = QoSProfile(depth=_PATCH_QUEUE)
+            patches = QoSProfile(depth=PATCH_QUEUE)
             node.create_subscription(
                 OccupancyGridUpdate, "map_updates", self._deferred(self._on_patch), patches
             )
@@ -92,7 +87,7 @@ class MapFeed:
     def _note_change(self) -> None:
         if self.planner:
             self.version += 1
-            self._on_change(self.planner)
+            self._on_change(self.planner, self.header())
 
     def _deferred(self, callback: Callable[[Any], None]) -> Callable[[Any], None]:
         return lambda message: self._worker.post(functools.partial(callback, message))
@@ -104,54 +99,36 @@ class MapFeed:
     def _on_map(self, message: OccupancyGrid) -> None:
         try:
             # It is checked first, so that a bad map never takes the place of a good one.
-            self._worker.post(
-                functools.partial(self._take_map, grid_from(message), message.header), "map"
-            )
+            grid = grid_from(message)
         except ValueError as error:
             self._refuse_map(error)
+        else:
+            self._worker.post(functools.partial(self._take_map, grid, message.header), "map")
 
     def _take_map(self, grid: GridMap, header: Header) -> None:
         frame, stamp = frame_of(header) or _DEFAULT_FRAME, nanoseconds(header)
         first, new_frame = self.planner is None, frame != self.frame
+        same_header = stamp == self._patches.map_stamp and not new_frame
+        if same_header and self._whole and grid.same_as(self._whole):
+            return
         try:
-            if (
-                self._whole
-                and (stamp, new_frame) == (self._stamp, False)
-                and grid.same_as(self._whole)
-            ):
-                return
-            if self.planner is None:
-                self.planner = Planner(grid, self._config)
+            self.planner = self.planner or Planner(grid, self._config)
             changed = first or self.planner.update(grid) or new_frame
         except ValueError as error:
             self._refuse_map(error)
             return
-        if stamp < self._stamp:
-            self._recent_patches.clear()  # the clock went back, so their stamps say nothing
-        self._whole, self._stamp, self.frame = grid, stamp, frame
+        self._whole, self.frame = grid, frame
         if first or new_frame:
             self._log.info(f"Planning on {grid} in {frame!r}")
             self._apply_mask()
-        for arrival, patch in self._recent_patches:
-            is_later = nanoseconds(patch.header) > stamp > 0 or (
-                first and not self._is_stale(patch)
-            )
-            if is_later and time.monotonic() - arrival < _OVERTAKING_SECONDS:
-                changed |= self._apply_patch(patch)
+        for patch in self._patches.note_map(stamp, first):
+            changed |= self._apply_patch(patch)
         if changed:
             self._note_change()
 
     def _on_patch(self, patch: Any) -> None:
-        now, recent = time.monotonic(), self._recent_patches
-        recent.append((now, patch))
-        while now - recent[0][0] > _OVERTAKING_SECONDS:
-            recent.popleft()
-        if not self._is_stale(patch) and self._apply_patch(patch):
+        if self._patches.note_patch(patch) and self._apply_patch(patch):
             self._note_change()
-
-    def _is_stale(self, patch: Any) -> bool:
-        """Whether a patch was made before the whole map, which therefore includes it."""
-        return 0 < nanoseconds(patch.header) < self._stamp
 
     def _apply_patch(self, patch: Any) -> bool:
         if self.planner is None:

@@ -35,16 +35,9 @@ def refusal_markers(header: Header, error: PlanningError) -> MarkerArray:
     if error.place is None:
         return _replacing(header, [])
     size, text = max(_SMALLEST_REFUSAL_METRES, error.available or 0.0), error.message.split(". ")[0]
-    spot = _marker(header, "refusal", Marker.SPHERE, size, _RED, pose=pose_message(*error.place))
-    label = _marker(
-        header,
-        "reason",
-        Marker.TEXT_VIEW_FACING,
-        0.25,
-        _RED,
-        pose=pose_message(*error.place),
-        text=text,
-    )
+    spot = _marker(header, "refusal", Marker.SPHERE, size, _RED)
+    label = _marker(header, "reason", Marker.TEXT_VIEW_FACING, 0.25, _RED, text=text)
+    spot.pose, label.pose = pose_message(*error.place), pose_message(*error.place)
     label.pose.position.z = 2 * size
     return _replacing(header, [spot, label])
 

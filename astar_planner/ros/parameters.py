@@ -14,13 +14,6 @@ from rclpy.parameter import Parameter
 
 from astar_planner.config import SETTINGS, PlannerConfig, Setting
 
-PARAMETERS = {
-    **SETTINGS,
-    "transform_tolerance": Setting(0.5, "Greatest age of the robot's pose, in seconds"),
-    "robot_base_frame": Setting("base_link", "The robot's frame in TF"),
-    "serve_actions": Setting(False, "Whether to serve Nav2's planning actions", is_fixed=True),
-}
-
 
 class Parameters:
     """Declares the parameters and follows their changes.
@@ -57,10 +50,8 @@ class Parameters:
         values = dict(self._values)
         try:
             for change in changes:
-                if change.name in self._settings:
-                    values[change.name] = self._settings[change.name].check(
-                        change.name, change.value
-                    )
+                if setting := self._settings.get(change.name):
+                    values[change.name] = setting.check(change.name, change.value)
             self._apply(config := _config(values))
         except ValueError as error:
             return SetParametersResult(successful=False, reason=str(error))

@@ -1,12 +1,9 @@
 """The planner node: maps and requests come in, paths and reasons go out."""
 
 import contextlib
-import math
-import time
 from collections.abc import Callable
 
 from geometry_msgs.msg import PoseStamped
-from nav_msgs.msg import OccupancyGrid
 from nav_msgs.srv import GetPlan
 from rclpy.callback_groups import MutuallyExclusiveCallbackGroup, ReentrantCallbackGroup
 from rclpy.clock import Clock, ClockType
@@ -19,19 +16,18 @@ from astar_planner.plan import End, Plan
 from astar_planner.planner import Planner
 from astar_planner.ros.actions import Actions
 from astar_planner.ros.active_goal import ActiveGoal
-from astar_planner.ros.answers import Answers
-from astar_planner.ros.background import Background
+from astar_planner.ros.answers import MAX_BACKLOG, Answers
 from astar_planner.ros.frames import Frames
 from astar_planner.ros.map_feed import MapFeed
-from astar_planner.ros.messages import grid_message
-from astar_planner.ros.parameters import PARAMETERS, Parameters
-from astar_planner.ros.qos import LATCHED, RELIABLE
+from astar_planner.ros.parameters import Parameters
+from astar_planner.ros.qos import RELIABLE
+from astar_planner.ros.settings import PARAMETERS
+from astar_planner.ros.upkeep import Upkeep
 from astar_planner.ros.worker import Worker
 
-_SETTLING_SECONDS = 2.0
 _WATCH_SECONDS = 0.1
-# Room for a burst of requests. DDS also keeps this many replies, so it must not be much more.
-_SERVICE_QOS = QoSProfile(depth=200)
+# DDS silently drops requests past this depth, so it must hold a burst that can be refused aloud.
+_SERVICE_QOS = QoSProfile(depth=2 * MAX_BACKLOG)
 
 
 class PlannerNode(Node):  # type: ignore[misc]
@@ -40,14 +36,12 @@ class PlannerNode(Node):  # type: ignore[misc]
     def __init__(self, stopping: Callable[[], bool]) -> None:
         super().__init__("astar_planner")
         self._stopping = stopping
-        self._last_change = -math.inf
         self._active: ActiveGoal | None = None
         self._settings = Parameters(self, PARAMETERS, self._on_config)
-        self._background = Background(self._on_background_failure)
-        self._worker = Worker(self, self._background)
-        self._costmap_publisher = self.create_publisher(OccupancyGrid, "~/costmap", LATCHED)
+        self._upkeep = Upkeep(self)
+        self._worker = Worker(self, self._upkeep.background)
         # Callbacks that are ready together run in this order, so a goal sees what came before it.
-        self._maps = MapFeed(self, self._worker, self._settings.config, self._on_change)
+        self._maps = MapFeed(self, self._worker, self._settings.config, self._upkeep.restart)
         self._frames = Frames(self, self._settings)
         self._answers = Answers(self, self._worker, self._maps)
         waiting = ReentrantCallbackGroup()
@@ -70,33 +64,11 @@ class PlannerNode(Node):  # type: ignore[misc]
     def close(self) -> None:
         """Stop the other threads, then the node."""
         self._worker.close()
-        self._background.close()
+        self._upkeep.background.close()
         self.destroy_node()
 
     def _on_config(self, config: PlannerConfig) -> None:
         self._maps.configure(config)
-
-    def _on_change(self, planner: Planner) -> None:
-        """Redo the costmap and the preparation."""
-        header, now = self._maps.header(), time.monotonic()
-        # While maps keep coming, preparing each would take a whole core and never pay off.
-        begin = now + _SETTLING_SECONDS * (now - self._last_change < _SETTLING_SECONDS)
-        self._last_change = now
-
-        def job(cancelled: Callable[[], bool]) -> None:
-            grid, costmap = planner.grid, planner.costmap(cancelled=cancelled)
-            if costmap.shape == grid.occupancy.shape:  # or else a newer job is on its way
-                self._costmap_publisher.publish(grid_message(header, grid, costmap))
-            del costmap
-            while time.monotonic() < begin and not cancelled():
-                time.sleep(0.01)
-            planner.prepare(cancelled=cancelled)
-            self.get_logger().info("Prepared the map for fast plans", throttle_duration_sec=10.0)
-
-        self._background.start(job)
-
-    def _on_background_failure(self, error: BaseException) -> None:
-        self.get_logger().error(f"Could not prepare the map, so plans are slower: {error!r}")
 
     def _locate(self, name: str, pose: PoseStamped | None) -> End:
         if pose is None:

@@ -30,13 +30,9 @@ class Reports:
         if plan.escaped or plan.goal_offset:
             level = DiagnosticStatus.WARN
             self._node.get_logger().warning(f"Found {message}")
-        values = {
-            name: getattr(plan, name)
-            for name in ("length", "cost", "bound", "goal_offset", "escaped")
-        }
-        self._publish_status(
-            header, level, "OK", message, time=seconds, expansions=plan.expanded, **values
-        )
+        values = plan.figures()
+        values["expansions"] = values.pop("expanded")
+        self._publish_status(header, level, "OK", message, time=seconds, **values)
         if self._markers.get_subscription_count():
             self._markers.publish(path_markers(header, plan.poses, plan.request.config))
 

@@ -15,27 +15,19 @@ from rosgraph_msgs.msg import Clock as ClockMessage
 from std_msgs.msg import Header, UInt32
 from visualization_msgs.msg import MarkerArray
 
-from astar_planner.config import SETTINGS, PlannerConfig, Setting
+from astar_planner.config import PlannerConfig
 from astar_planner.footprint import parse_points
 from astar_planner.grid import GridMap
 from astar_planner.maps import load_map
 from astar_planner.maps.office import office
-from astar_planner.robot.follower import Follower
 from astar_planner.ros.markers import path_markers
 from astar_planner.ros.messages import grid_message, pose_message, poses_from
 from astar_planner.ros.parameters import Parameters
 from astar_planner.ros.qos import LATCHED, RELIABLE
-from astar_planner.ros.truth import Truth
+from astar_planner.ros.settings import SIMULATOR_PARAMETERS
+from astar_planner.simulation.follower import Follower
+from astar_planner.simulation.truth import Truth
 
-SIMULATOR_PARAMETERS = {
-    **SETTINGS,
-    "map": Setting("", "A map file; if empty, a built-in office"),
-    "x": Setting(1.2, "Where the robot starts, in metres", -1e7, 1e7),
-    "y": Setting(1.2, "Likewise", -1e7, 1e7),
-    "yaw": Setting(0.0, "Likewise, in radians", -7, 7),
-    "hidden_obstacles": Setting("", "Centres, [[x, y], ...], of boxes that show only from nearby"),
-    "fast": Setting(False, "Whether to drive as fast as the computer can, not in real time"),
-}
 _TICK_SECONDS = 0.05
 _FAST_TICKS = 4
 _FAST_PERIOD = 0.001

@@ -35,9 +35,8 @@ class Follower:
             return False
         # The robot may have driven on since the path was asked for.
         early = path[:10] - self.pose
-        gaps = np.hypot(early[:, 0], early[:, 1]) + self._config.heading_matters * (
-            1 - np.cos(early[:, 2])
-        )
+        turning = self._config.heading_matters * (1 - np.cos(early[:, 2]))
+        gaps = np.hypot(early[:, 0], early[:, 1]) + turning
         passed = min(int(gaps.argmin()) + 1, len(path) - 1) if len(path) else 0
         self._ahead = [(x, y, yaw) for x, y, yaw in path[passed:][::-1].tolist()]
         self._rest_of_motion = None
@@ -51,9 +50,8 @@ class Follower:
             share = min(1.0, seconds / needed) if needed else 1.0
             self.pose, seconds = moved(self.pose, motion, share), seconds - needed
             left = 1 - share
-            self._rest_of_motion = (
-                (motion[0] * left, motion[1] * left, motion[2]) if left and arrives else None
-            )
+            rest = motion[0] * left, motion[1] * left, motion[2]
+            self._rest_of_motion = rest if left and arrives else None
             if arrives and not left:
                 self._ahead.pop()
 
@@ -62,10 +60,8 @@ class Follower:
         if self._rest_of_motion:
             return self._rest_of_motion, True
         config, (x, y, yaw) = self._config, self.pose
-        length, bearing = (
-            math.hypot(target[0] - x, target[1] - y),
-            math.atan2(target[1] - y, target[0] - x),
-        )
+        dx, dy = target[0] - x, target[1] - y
+        length, bearing = math.hypot(dx, dy), math.atan2(dy, dx)
         turn = math.remainder(target[2] - yaw, math.tau)
         if config.motion_model == "omni":
             stretch = turn / 2 / math.sin(turn / 2) if turn else 1.0

@@ -1,0 +1,1 @@
+"""The simulator's robot and world, which need no ROS."""
