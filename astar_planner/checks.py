@@ -7,10 +7,13 @@ from typing import Any
 
 
 def is_finite(value: Any) -> bool:
-    """Whether `value` is a real number other than NaN, an infinity or a boolean."""
+    """Whether `value` is a real number that a float can hold, and not NaN or a boolean."""
     # The first two types spare the common case the slow check against an abstract class.
     is_real = isinstance(value, (float, int, Real)) and not isinstance(value, bool)
-    return is_real and bool(-math.inf < value < math.inf)
+    try:
+        return is_real and math.isfinite(value)
+    except OverflowError:
+        return False
 
 
 def finite_numbers(name: str, values: Any, sizes: tuple[int, ...], form: str) -> tuple[float, ...]:

@@ -78,7 +78,8 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
     given = False
 
     def on_start(self, compilation: event.Event) -> None:
-        if not self.given and compilation.data["dispatcher"].__module__.startswith(__package__):
+        module = compilation.data["dispatcher"].__module__ or ""  # generated code has none
+        if not self.given and module.startswith(__package__):
             self.given = True
             logging.getLogger(__name__).warning(
                 "Compiling the planner for this computer. This takes some seconds and is cached."

@@ -23,6 +23,7 @@ def plan_through(planner: Planner, start: End, goals: Sequence[End], cancelled: 
     return replace(
         legs[0],
         poses=np.concatenate([legs[0].poses, *(leg.poses[1:] for leg in legs[1:])]),
+        request=legs[0].request._replace(goal=goals[-1]),
         length=sum(leg.length for leg in legs),
         cost=sum(leg.cost for leg in legs),
         expanded=sum(leg.expanded for leg in legs),

@@ -34,7 +34,7 @@ def draw_models() -> None:
     occupancy[:, 50:54] = occupancy[:30, 54:] = 100
     occupancy[55:70, 50:54] = occupancy[4:30, 105:120] = 0
     cart = [(0.5, 0.25), (-0.5, 0.25), (-0.5, -0.25), (0.5, -0.25)]
-    figure = Figure(figsize=(11, 7.2), constrained_layout=True)
+    figure = Figure(figsize=(11, 7.8), constrained_layout=True)
     cases = (("differential", False), ("omni", False), ("ackermann", False), ("ackermann", True))
     for axes, (model, reverse) in zip(figure.subplots(2, 2).flat, cases, strict=True):
         config = PlannerConfig(

@@ -15,10 +15,15 @@ from launch import LaunchDescription
 def generate_launch_description() -> LaunchDescription:
     """Describe the arguments and the nodes."""
     share = Path(get_package_share_directory("astar_planner"))
-    world = {"map": ("", str), "x": ("1.2", float), "y": ("1.2", float), "yaw": ("0.0", float)}
+    world = {
+        "map": ("", str, "A map file, if not the built-in office"),
+        "x": ("1.2", float, "Where the robot starts, in metres; it must be on free floor"),
+        "y": ("1.2", float, "Likewise"),
+        "yaw": ("0.0", float, "Likewise, in radians"),
+    }
     values = {
         name: ParameterValue(LaunchConfiguration(name), value_type=kind)
-        for name, (_, kind) in world.items()
+        for name, (_, kind, _) in world.items()
     }
     planner = IncludeLaunchDescription(
         PythonLaunchDescriptionSource(str(share / "launch" / "planner.launch.py")),
@@ -29,7 +34,8 @@ def generate_launch_description() -> LaunchDescription:
         package="astar_planner",
         executable="simulator_node",
         namespace=LaunchConfiguration("namespace"),
-        parameters=[LaunchConfiguration("params_file"), values],
+        ros_arguments=["--params-file", LaunchConfiguration("params_file")],
+        parameters=[values],
         remappings=[("/tf", "tf")],
         output="screen",
     )
@@ -39,8 +45,8 @@ def generate_launch_description() -> LaunchDescription:
                 "rviz", default_value="true", description="Whether to start RViz"
             ),
             *(
-                DeclareLaunchArgument(name, default_value=value)
-                for name, (value, _) in world.items()
+                DeclareLaunchArgument(name, default_value=value, description=text)
+                for name, (value, _, text) in world.items()
             ),
             planner,
             simulator,

@@ -59,19 +59,17 @@ def generate_launch_description() -> LaunchDescription:
     planner = Node(
         package="astar_planner",
         executable="planner_node",
-        parameters=[
-            LaunchConfiguration("params_file"),
-            {"use_sim_time": LaunchConfiguration("use_sim_time")},
-        ],
+        ros_arguments=["--params-file", LaunchConfiguration("params_file")],
+        parameters=[{"use_sim_time": LaunchConfiguration("use_sim_time")}],
         remappings=REMAPPINGS,
         output="screen",
     )
     return LaunchDescription(
         [
             *(DeclareLaunchArgument(n, default_value=v, description=d) for n, v, d in arguments),
-            planner,
             OpaqueFunction(
                 function=start_nav2, condition=IfCondition(LaunchConfiguration("start_nav2"))
             ),
+            planner,
         ]
     )

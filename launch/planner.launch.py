@@ -31,14 +31,7 @@ def generate_launch_description() -> LaunchDescription:
                 DeclareLaunchArgument(name, default_value=default, description=description)
                 for name, default, description in arguments
             ),
-            Node(
-                package="astar_planner",
-                executable="planner_node",
-                namespace=namespace,
-                parameters=[LaunchConfiguration("params_file"), clock],
-                remappings=TF_IN_NAMESPACE,
-                output="screen",
-            ),
+            # It comes first: if it is not installed, launch stops and would orphan the planner.
             Node(
                 package="rviz2",
                 executable="rviz2",
@@ -47,6 +40,16 @@ def generate_launch_description() -> LaunchDescription:
                 parameters=[clock],
                 remappings=TF_IN_NAMESPACE,
                 condition=IfCondition(LaunchConfiguration("rviz")),
+            ),
+            Node(
+                package="astar_planner",
+                executable="planner_node",
+                namespace=namespace,
+                # Among `parameters`, a missing file would be skipped, leaving the default robot.
+                ros_arguments=["--params-file", LaunchConfiguration("params_file")],
+                parameters=[clock],
+                remappings=TF_IN_NAMESPACE,
+                output="screen",
             ),
         ]
     )

@@ -104,6 +104,13 @@ def test_the_savers_grey_stays_unknown_and_is_mentioned_once(write, caplog):
     assert ["free_thresh 0.25" in message for message in caplog.messages] == [True]
 
 
+def test_a_retouched_saved_map_follows_its_threshold_with_a_warning(write, caplog):
+    greys = np.tile(GREY[:1], (9, 1))
+    greys[0, 2] = 255
+    assert load_map(write(Image.fromarray(greys), free_thresh="0.25")).occupancy.min() == 0
+    assert ["was edited" in message for message in caplog.messages] == [True]
+
+
 @pytest.mark.parametrize("image", ["/home/other/map.png", r"C:\maps\map.png"])
 def test_slips_of_other_computers_are_mended_with_a_warning(write, caplog, image):
     grid = load_map(write(image=image, origin="[1, 2, -nan]"))

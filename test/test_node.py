@@ -208,15 +208,19 @@ def test_parameters_have_descriptors(bare):
         )
 
 
-def test_a_bad_value_at_start_up_is_one_line(tmp_path):
+@pytest.mark.parametrize(
+    ("arguments", "named"),
+    [
+        (["-p", "robot_radius:=-1"], "astar_planner: robot_radius must"),
+        (["--params-file", "absent.yaml"], "absent.yaml"),
+        (["--", "-p", "robot_radius:=0.3", "--ros-args"], "usage: "),
+    ],
+)
+def test_a_bad_argument_at_start_up_is_one_line(tmp_path, arguments, named):
     with (tmp_path / "log").open("wb") as log, pytest.raises(RuntimeError, match="status 1"):
-        planner_sandbox(["-p", "robot_radius:=-1"], log=log).__enter__()
-    assert (
-        (tmp_path / "log")
-        .read_text()
-        .splitlines()[-1]
-        .startswith("astar_planner: robot_radius must")
-    )
+        planner_sandbox(arguments, log=log).__enter__()
+    text = (tmp_path / "log").read_text()
+    assert (named in text.splitlines()[-1], "Traceback" in text) == (True, False)
 
 
 def test_a_refusal_is_shown_in_markers_and_diagnostics_until_the_next_path(bare):

@@ -1,13 +1,16 @@
 """The node in a changing world."""
 
 import array
+import math
 
 import numpy as np
 import pytest
 from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import OccupancyGrid, Odometry, Path
+from nav_msgs.srv import GetPlan
 from node_session import DIVIDED, GOAL, START, message_of
 from oracles import assert_clear, obstacle_shape
+from rclpy.qos import QoSProfile
 from scenes import room
 
 from astar_planner import GridMap
@@ -21,12 +24,13 @@ CLOSED = room(6, 4, (3, 0, 3.2, 4))
 class Robot:
     """Publishes odom, sets a goal and watches `plan`."""
 
-    def __init__(self, ros, goal=GOAL):
-        self.ros, self.pose, self.paths = ros, START, ros.client.listen(Path, "plan")
+    def __init__(self, ros, goal=GOAL, pose=START):
+        self.frame = "map"
+        self.ros, self.pose, self.paths = ros, pose, ros.client.listen(Path, "plan")
         odom, goals = ros.publisher(Odometry, "odom"), ros.publisher(PoseStamped, "goal_pose")
 
         def report():
-            message = Odometry(header=stamped(START).header)
+            message = Odometry(header=stamped(START, self.frame).header)
             message.pose.pose = stamped(self.pose).pose
             odom.publish(message)
 
@@ -148,3 +152,45 @@ def test_no_patch_is_lost_to_a_burst_a_duplicate_or_a_slow_map(bare, send_patch)
     shows(20, range(200, 201))
     send_map(3, 3)
     shows(3, range(0))
+
+
+def test_the_active_goal_is_not_carried_into_a_map_of_another_frame(ros):
+    robot = Robot(ros)
+    robot.path(len)
+    robot.frame = "upstairs"
+    ros.publisher(OccupancyGrid, "map", LATCHED, 3).publish(message_of(DIVIDED, "upstairs"))
+    ros.wait(lambda: "the goal is in the frame 'map'" in ros.log())
+    robot.path(lambda poses: not len(poses))
+    assert not any(path.poses for path in robot.paths if path.header.frame_id == "upstairs")
+
+
+def test_a_refused_goal_is_tried_again_once_the_pose_or_the_settings_are_mended(ros):
+    robot = Robot(ros, goal=(2.9, 1, 0), pose=(math.nan, 1, 0))
+    ros.wait(lambda: "TF_ERROR" in ros.log())
+    robot.pose = START
+    ros.wait(lambda: "GOAL_OCCUPIED" in ros.log())
+    assert ros.set("tolerance", 1).successful
+    assert robot.path(len)[-1, 0] == pytest.approx(2.78, abs=0.01)
+
+
+@pytest.mark.parametrize("parameters", [{"inflation_radius": 70}])
+def test_a_map_refused_for_a_setting_is_taken_once_that_is_mended(bare):
+    bare.client.publish_map(DIVIDED)
+    bare.wait(lambda: "Refused a map" in bare.log())
+    assert "inflation_radius, 70 m" in bare.ask()[1]["message"]
+    assert bare.set("inflation_radius", 0.7).successful
+    assert bare.ask()[1]["code"] == "OK"
+
+
+def test_answers_reach_plan_in_the_order_of_their_requests(bare):
+    bare.client.publish_first_map(room(12, 12))
+    ends, deep = [], QoSProfile(depth=1000)
+    bare.node.create_subscription(Path, "plan", lambda p: ends.append(poses_from(p)[-1, 0]), deep)
+    caller = bare.node.create_client(GetPlan, "get_plan", qos_profile=deep)
+    first = GetPlan.Request(start=stamped((1, 1)), goal=stamped((1.01, 1)))
+    bare.repeat(lambda: bare.client.call(caller, first) and None, lambda: ends)
+    for burst in 1.1 + np.arange(2400).reshape(-1, 30) / 1e4:
+        for x in burst:
+            caller.call_async(GetPlan.Request(start=first.start, goal=stamped((x, 1))))
+        bare.wait(lambda last=burst[-1]: last in ends)
+    assert ends == sorted(ends)

@@ -178,3 +178,8 @@ def test_a_path_of_too_many_poses_is_refused():
     planner = Planner(GridMap(np.zeros((3, 300), int), 10), PlannerConfig(path_spacing=0.001))
     with pytest.raises(ValueError, match="path_spacing"):
         planner.plan((15, 15), (2900, 15))
+
+
+def test_a_number_too_large_for_a_float_is_a_bad_value():
+    with pytest.raises(ValueError, match="start must be"):
+        Planner(room(4, 4)).plan((10**400, 1), (2, 2))

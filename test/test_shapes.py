@@ -228,6 +228,13 @@ def test_with_no_start_yaw_a_car_on_unknown_cells_may_face_either_way(goal):
     assert Planner(grid, robot("ackermann")).plan((4, 0.4), goal).length == pytest.approx(3)
 
 
+def test_a_car_with_free_yaws_repeats_no_pose():
+    planner = Planner(room(12, 8, (6, 0, 6.2, 4)), robot("ackermann", True))
+    for y, other_y in np.random.default_rng(0).uniform(1, 7, (60, 2)):
+        poses = planner.plan((1.5, y), (10.5, other_y)).poses
+        assert np.hypot(*np.diff(poses[:, :2], axis=0).T).min() > 1e-8
+
+
 @pytest.mark.parametrize("radius", [0.001, 0.02])
 def test_a_tight_turn_does_not_crowd_the_poses_of_the_straights(radius):
     config = robot("ackermann", minimum_turning_radius=radius)

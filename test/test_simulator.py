@@ -147,6 +147,13 @@ def test_the_demo_drives_each_shape_on_depot(tmp_path, preset):
     assert result.returncode == 0, result.stderr
 
 
+@pytest.mark.parametrize("preset", ["cart", "car"])
+def test_the_demo_takes_a_long_robot_through_the_offices_doors(tmp_path, preset):
+    result = demo(tmp_path, "--params-file", CONFIG / f"{preset}.yaml", "--obstacle", "--goals", 3)
+    assert result.returncode == 0, result.stderr
+    assert float(result.stdout.split("reached after ")[1].split()[0]) > 6
+
+
 def test_the_demo_fails_on_a_refusal(tmp_path):
     (tmp_path / "hasty.yaml").write_text(
         "/**:\n  ros__parameters:\n    max_planning_time: 1.0e-7\n"

@@ -23,6 +23,18 @@ def test_importing_the_package_loads_neither_ros_nor_numba():
     assert not {"rclpy", "numba"} & set(loaded)
 
 
+def test_other_peoples_generated_kernels_still_compile():
+    code = """
+from astar_planner import Planner
+import numba
+scope = {}
+exec("def double(x): return 2 * x", scope)
+scope["double"].__module__ = None  # as in a jitclass
+print(numba.njit(scope["double"])(2))
+"""
+    assert python(code).stdout == "4\n"
+
+
 def test_a_read_only_install_caches_its_kernels_and_notices_a_changed_callee(tmp_path):
     package = tmp_path / "astar_planner"
     shutil.copytree(ROOT / "astar_planner", package, ignore=shutil.ignore_patterns("__pycache__"))

@@ -316,3 +316,37 @@ def test_arguments_of_the_wrong_type_are_named():
             call({"a": 1})
     with pytest.raises(ValueError, match="plan must be a Plan"):
         planner.replan(None, (1, 1))
+
+
+@pytest.mark.parametrize("wall_top", [8.5, 10])
+@pytest.mark.parametrize("along_x", [False, True])
+def test_a_new_door_is_seen_wherever_an_earlier_patch_ended_among_the_tiles(wall_top, along_x):
+    turn = slice(None, None, -1 if along_x else 1)
+    cells = room(10, 10, (4.8, 0, 4.85, wall_top)).occupancy
+    cells, door, ends = cells.T if along_x else cells, (24, 1)[turn], ((4, 1.6), (6, 1.6))
+    for speck in (*range(44, 53), *range(139, 147)):
+        planner = Planner(GridMap(cells, 0.05))
+        planner.prepare()
+        planner.patch(*(speck, 30)[turn], [[100]])
+        planner.patch(*(96, 20)[turn], np.zeros(door))
+        trip = [end[turn] for end in ends]
+        assert planner.plan(*trip).cost == outcome(Planner(planner.grid), *trip)
+
+
+@pytest.mark.parametrize("footprint", ["", BOX])
+@pytest.mark.parametrize("start", [(2, 2, 0), (4.5, 4.6, 0), (7, 5.03, 0)])
+def test_a_4_connected_route_is_rejoined_along_the_axes(footprint, start):
+    planner = Planner(room(15, 10), PlannerConfig(connectivity=4, footprint=footprint))
+    plan = planner.replan(planner.plan((5, 5, 0), (14, 5, 0)), start)
+    steps = np.diff(plan.poses[:, :2], axis=0)
+    assert np.hypot(*steps[(abs(steps) > 1e-6).all(axis=1)].T).sum() < 0.3
+
+
+@pytest.mark.parametrize("footprint", ["", BOX])
+@pytest.mark.parametrize(("under", "value"), [((1.9, 1.9, 2.1, 2.1), -1), ((1, 1, 1.85, 3), 100)])
+def test_an_obstacle_on_the_way_out_of_an_awkward_start_blocks_the_plan(footprint, under, value):
+    planner = Planner(room(8, 4, under, value=value), PlannerConfig(footprint=footprint))
+    plan = planner.plan((2, 2, 0), (7, 2, 0))
+    assert (plan.clear_from > 0, planner.is_blocked(plan)) == (True, False)
+    planner.patch(41 if value < 0 else 44, 40, [[100]])
+    assert planner.is_blocked(plan)

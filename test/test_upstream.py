@@ -73,6 +73,14 @@ def test_the_planners_launch_file(tmp_path):
         assert not client.plan((1, 1), (3.5, 3)).poses
 
 
+def test_a_missing_parameter_file_does_not_start_a_default_robot():
+    pytest.importorskip("ros2launch")
+    stay_on_loopback()
+    command = ["ros2", "launch", "astar_planner", "planner.launch.py", "params_file:=absent.yaml"]
+    output = subprocess.run(command, capture_output=True, text=True, timeout=120).stdout
+    assert ("absent.yaml" in output, "Waiting for a map" in output) == (True, False)
+
+
 def test_the_demos_launch_file():
     with launched("demo.launch.py", "", "rviz:=false", "y:=1.0") as client:
         poses, goals = [], client.node.create_publisher(PoseStamped, "goal_pose", 1)

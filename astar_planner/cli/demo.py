@@ -1,6 +1,7 @@
 """The demo: the real planner node and the simulator, driving to goals on loopback."""
 
 import argparse
+import math
 import sys
 from pathlib import Path
 
@@ -26,13 +27,16 @@ def run_demo(options: argparse.Namespace) -> None:
     grid = load_map(options.map) if options.map else office()
     settings = read_parameter_file(options.params_file) if options.params_file else {}
     config = PlannerConfig(**settings)
+    settings = {name: getattr(config, name) for name in settings}  # a footprint becomes text
     start, *goals = draw_stops(grid, config, options.goals + 1, options.seed)
     warm_up(True)  # once here, not in both nodes at the same time
     world: dict[str, object] = dict(zip(("x", "y", "yaw"), start, strict=True), fast=True)
     if options.map:
         world["map"] = str(options.map)
     if options.obstacle:
-        world["hidden_obstacles"] = str([ambush(grid, config, start, goals[0])])
+        farthest = max(range(len(goals)), key=lambda n: math.dist(goals[n][:2], start[:2]))
+        goals.insert(0, goals.pop(farthest))
+        world["hidden_obstacles"] = str([ambush(grid, config, [start, *goals])])
     print(f"Driving to {len(goals)} goals on {grid}, on loopback only.", flush=True)
     with planner_sandbox(["--log-level", "error"], parameters=settings | _RACING_CLOCK) as client:
         drive = Drive(client)

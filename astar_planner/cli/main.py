@@ -16,7 +16,7 @@ from astar_planner.ros.main import NO_ROS
 _EXAMPLES = {
     "plan": [
         "maps/office.yaml --start 1.2 1.2 --goal 14.6 8.8 1.57 --picture path.png",
-        "depot.yaml --start -3 0.5 --goal 4 -2 --robot-radius 0.3 --output poses.csv",
+        "maps/office.yaml --start 1.2 1.2 -0.5 --goal 6 5 --robot-radius 0.3 --output poses.csv",
         "maps/office.yaml --start 1.2 1.2 0 --goal 6 5 0 --params-file config/car.yaml",
     ],
     "trace": ["--step 4", "gap --animation gap.gif", "my_grid.txt --weight 3"],
@@ -62,7 +62,10 @@ def _parser() -> argparse.ArgumentParser:
 def _add_plan(parser: argparse.ArgumentParser) -> None:
     # Before Python 3.13, argparse takes a number such as -1e-3 for an option.
     parser._negative_number_matcher = re.compile(r"-\.?\d")
-    parser.add_argument("map", type=Path, help="a map_server YAML file or a Moving AI .map")
+    parser.usage = "%(prog)s MAP --start X Y [YAW] --goal X Y [YAW] [options]"
+    parser.add_argument(
+        "map", metavar="MAP", type=Path, help="a map_server YAML file or a Moving AI .map"
+    )
     for end in ("--start", "--goal"):
         parser.add_argument(
             end,

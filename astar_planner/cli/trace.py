@@ -13,6 +13,8 @@ Trace = list[Step[Place]]
 def run_trace(options: argparse.Namespace) -> None:
     """Print the comparison, and a frontier and save an animation if asked."""
     puzzle, weight = read_puzzle(options.grid), checked("heuristic_weight", options.weight)
+    if options.animation and options.animation.suffix.lower() != ".gif":
+        raise ValueError(f"--animation must end in .gif, not {options.animation.name}")
     traces = traces_of(puzzle, weight)
     if options.step is not None and not 1 <= options.step <= len(traces["A*"]):
         raise ValueError(f"--step must be from 1 to {len(traces['A*'])}, not {options.step}")

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from shapely.geometry import box
 from shapely.ops import unary_union
 
-from astar_planner.cspace.obstacles import blocked_cells
+from astar_planner.cspace.obstacles import Obstacles, blocked_cells
 from astar_planner.cspace.space import Space
 from astar_planner.grid import Floats, Point
 from astar_planner.robot.sweep import outline, row_runs
@@ -20,10 +20,10 @@ def unknown_under(space: Space, pose: Floats) -> NDArray[np.int64]:
     return cells[[shape.intersects(box(x, y, x + 1, y + 1)) for x, y in cells.tolist()]]
 
 
-def obstacles_around(space: Space, point: Point, reach: float) -> Any:
+def obstacles_around(space: Space, obstacles: Obstacles, point: Point, reach: float) -> Any:
     """Return, as one shape, the obstacles within `reach` of a point along both axes."""
     left, bottom, right, top = space.around(point, reach)
-    blocked = blocked_cells(space.obstacles, space.obstacles.values[bottom:top, left:right])
+    blocked = blocked_cells(obstacles, obstacles.values[bottom:top, left:right])
     runs = row_runs(blocked) + np.array([bottom, left, left])
     window = box(point[0] - reach, point[1] - reach, point[0] + reach, point[1] + reach)
     off_the_map = window.difference(box(0, 0, space.field.columns, space.field.rows))

@@ -26,24 +26,26 @@ class Surroundings(NamedTuple):
 
 
 @kernel
-def sweep_is_clear(world: Surroundings, poses: Floats) -> bool:
+def sweep_is_clear(around: Surroundings, poses: Floats) -> bool:
     """Whether the body is clear all along (N, 3) poses, moving and turning evenly between them.
 
     No point of it can reach an obstacle before moving as far as the gap that was last measured,
     so each measurement covers the motion up to the next.
     """
-    gap = _gap(world, row(poses, 0))
-    if gap < SAFETY_GAP or _encloses_an_obstacle(world, row(poses, 0)):
+    gap = _gap(around, row(poses, 0))
+    if gap < SAFETY_GAP or _encloses_an_obstacle(around, row(poses, 0)):
         return False
     for index in range(1, len(poses)):
         (x, y, yaw), (to_x, to_y, to_yaw) = row(poses, index - 1), row(poses, index)
         dx, dy, turn = to_x - x, to_y - y, to_yaw - yaw
-        travel = math.sqrt(dx * dx + dy * dy) + abs(turn) * (world.body.outer - world.body.padding)
+        travel = math.sqrt(dx * dx + dy * dy) + abs(turn) * (
+            around.body.outer - around.body.padding
+        )
         # Half of the safety gap is never spent, which keeps the steps from shrinking to nothing.
         done = gap - SAFETY_GAP / 2
         while done < travel:
             share = done / travel
-            gap = _gap(world, (x + share * dx, y + share * dy, yaw + share * turn))
+            gap = _gap(around, (x + share * dx, y + share * dy, yaw + share * turn))
             if gap < SAFETY_GAP:
                 return False
             done += gap - SAFETY_GAP / 2
@@ -58,25 +60,25 @@ def _corner(body: Body, index: int, pose: Pose, cos: float, sin: float) -> Point
 
 
 @inlined
-def _gap_around_circle(world: Surroundings, pose: Pose) -> float:
-    rows, columns = world.obstacles.values.shape
+def _gap_around_circle(around: Surroundings, pose: Pose) -> float:
+    rows, columns = around.obstacles.values.shape
     if not (0 <= pose[0] < columns and 0 <= pose[1] < rows):
         return -1.0
-    room = world.room[int(pose[1]) + 1, int(pose[0]) + 1]
-    return float(room - _HALF_DIAGONAL - world.body.outer)
+    room = around.room[int(pose[1]) + 1, int(pose[0]) + 1]
+    return float(room - _HALF_DIAGONAL - around.body.outer)
 
 
 @kernel
-def _gap(world: Surroundings, pose: Pose) -> float:
+def _gap(around: Surroundings, pose: Pose) -> float:
     """Return a distance that the body's outline is at least from every obstacle.
 
     Its centre is at least as far from a costmap's inscribed cells.
     """
-    body, gap = world.body, _gap_around_circle(world, pose)
+    body, gap = around.body, _gap_around_circle(around, pose)
     if gap >= 1:
         return gap
     cos, sin = math.cos(pose[2]), math.sin(pose[2])
-    values, lowest, highest, inscribed, _ = world.obstacles
+    values, lowest, highest, inscribed, _ = around.obstacles
     solid = Obstacles(values, lowest, highest, NO_VALUE, 0.0)
     least, before = body.padding + _LOOK_AHEAD, _corner(body, -1, pose, cos, sin)
     for index in range(len(body.corners)):
@@ -91,17 +93,17 @@ def _gap(world: Surroundings, pose: Pose) -> float:
 
 
 @kernel
-def _encloses_an_obstacle(world: Surroundings, pose: Pose) -> bool:
+def _encloses_an_obstacle(around: Surroundings, pose: Pose) -> bool:
     """Whether an obstacle lies inside the outline. A later one would have to cross it first."""
-    if _gap_around_circle(world, pose) > 0:
+    if _gap_around_circle(around, pose) > 0:
         return False
-    (rows, columns), reach = world.obstacles.values.shape, world.body.outer
+    (rows, columns), reach = around.obstacles.values.shape, around.body.outer
     cos, sin = math.cos(pose[2]), math.sin(pose[2])
     for y in range(max(int(pose[1] - reach), 0), min(int(pose[1] + reach) + 1, rows)):
         for x in range(max(int(pose[0] - reach), 0), min(int(pose[0] + reach) + 1, columns)):
-            if blocks(world.obstacles, world.obstacles.values[np.uint64(y), np.uint64(x)]):
+            if blocks(around.obstacles, around.obstacles.values[np.uint64(y), np.uint64(x)]):
                 dx, dy = x + 0.5 - pose[0], y + 0.5 - pose[1]
-                if _contains(world.body.corners, cos * dx + sin * dy, cos * dy - sin * dx):
+                if _contains(around.body.corners, cos * dx + sin * dy, cos * dy - sin * dx):
                     return True
     return False
 

@@ -66,21 +66,31 @@ class CostField:
 
     def affected_by(self, change: Box) -> Box:
         """Return the cells whose cost depends on those of a box."""
-        (left, bottom, right, top), reach = change, self._reach
-        right, top = min(right + reach, self.columns), min(top + reach, self.rows)
-        return max(left - reach, 0), max(bottom - reach, 0), right, top
+        return self._grown(change, self._reach)
 
-    def forget(self, box: Box) -> None:
-        """Mark the costs in a box as not known."""
+    def _grown(self, box: Box, cells: int) -> Box:
         left, bottom, right, top = box
+        right, top = min(right + cells, self.columns), min(top + cells, self.rows)
+        return max(left - cells, 0), max(bottom - cells, 0), right, top
+
+    def forget(self, box: Box) -> Box:
+        """Mark the costs in a box as not known. Return the cells whose tiles need filling."""
         # The cells just outside it are flat or not according to those inside.
-        tiles = (
-            slice(max(low - 1, 0) // TILE, high // TILE + 1)
-            for low, high in ((bottom, top), (left, right))
-        )
+        left, bottom, right, top = stale = self._grown(box, 1)
         with self._lock:
-            self.ready[tuple(tiles)] = False
-            self.padded[bottom + 1 : top + 1, left + 1 : right + 1] = 0
+            self.ready[bottom // TILE : -(-top // TILE), left // TILE : -(-right // TILE)] = False
+            self.padded[box[1] + 1 : box[3] + 1, box[0] + 1 : box[2] + 1] = 0
+        return stale
+
+    def redo(self, boxes: list[Box]) -> list[tuple[Costs, Costs]]:
+        """Work out again some boxes of a field that is all ready. Return their old and new costs.
+
+        The field stays all ready, for a tile filled late would show a later change as old costs.
+        """
+        before = [self.window(*box).copy() for box in boxes]
+        for stale in [self.forget(box) for box in boxes]:
+            self.window(*stale)
+        return [(old, self.window(*box)) for old, box in zip(before, boxes, strict=True)]
 
     def at(self, x: int, y: int) -> float:
         """Return the cost to enter a cell of the grid."""

@@ -21,7 +21,7 @@ from astar_planner.limits import check_reach
 from astar_planner.robot.body import body_of
 
 # In cells. It keeps a point robot from touching, and absorbs the rounding of a map's geometry.
-_SAFETY_GAP = 1e-4
+_HAIRLINE = 1e-4
 
 
 class Space:
@@ -42,7 +42,7 @@ class Space:
         self.body = body = body_of(config, grid.resolution)
         self.grid = grid
         self.body_metres = body.inner * grid.resolution
-        self.radius = body.inner + _SAFETY_GAP
+        self.radius = body.inner + _HAIRLINE
         self._config = config
         # Fields hold this list, not the space, so that nothing waits for the cycle collector.
         self._latest: list[Obstacles] = []
@@ -68,7 +68,7 @@ class Space:
 
     def look_at(self, values: NDArray[np.int8]) -> None:
         """Take the obstacles from other occupancy. Fields must be told what changed."""
-        self.obstacles = obstacles_of(values, self._config, self.radius - _SAFETY_GAP / 2)
+        self.obstacles = obstacles_of(values, self._config, self.radius - _HAIRLINE / 2)
         self._latest[:] = [self.obstacles]
 
     def snapshot(self) -> "Space":

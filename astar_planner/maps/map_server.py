@@ -17,24 +17,21 @@ _log = logging.getLogger(__name__)
 
 _REQUIRED = ("image", "resolution", "origin", "negate", "occupied_thresh", "free_thresh")
 _SAVER_BLACK, _SAVER_GREY, _SAVER_WHITE = 0, 205, 254
+_RETOUCHED_SHARE = 0.9
 _TRUE, _FALSE = ("1", "1.0", "true", "yes", "on"), ("0", "0.0", "false", "no", "off")
 
 
 def read_map_server(file: Path, exact: bool) -> GridMap:
     """Read a map by the rules of Nav2's map_server since Jazzy. See `load_map` for `exact`."""
+    if file.suffix.lower() in (".pgm", ".png", ".bmp"):
+        raise ValueError("this is an image; give the YAML file that describes it")
     keys = _read_keys(file)
     mode = str(keys.get("mode", "trinary")).lower()
     occupancy_of = _occupancy_of_each_grey(keys, mode)
     resolution, origin = _number("resolution", keys["resolution"]), _origin(file, keys["origin"])
     grey, translucent = read_grey(_image_file(file, keys["image"]))
-    if mode == "trinary" and not exact and _frees_the_savers_grey(occupancy_of, grey):
-        occupancy_of[_SAVER_GREY] = UNKNOWN
-        _log.warning(
-            "%s: free_thresh %s would turn the map saver's unknown grey (205) into free floor, "
-            "so it is kept unknown. Set free_thresh to 0.196 for map_server to do the same.",
-            file,
-            keys["free_thresh"],
-        )
+    if mode == "trinary" and not exact and occupancy_of[_SAVER_GREY] == FREE:
+        occupancy_of[_SAVER_GREY] = _value_of_savers_grey(file, keys["free_thresh"], grey)
     occupancy = occupancy_of[grey]
     if translucent is not None and mode != "raw":
         occupancy[translucent] = UNKNOWN
@@ -115,8 +112,18 @@ def _negates(text: Any) -> bool:
     return text.lower() in _TRUE
 
 
-def _frees_the_savers_grey(occupancy_of: NDArray[np.int8], grey: NDArray[np.uint8]) -> bool:
-    if occupancy_of[_SAVER_GREY] != FREE:
-        return False
+def _value_of_savers_grey(file: Path, free_thresh: str, grey: NDArray[np.uint8]) -> int:
+    """Return the occupancy of grey 205, where `free_thresh` would make it free."""
     is_grey = grey == _SAVER_GREY
-    return bool(is_grey.any() and (is_grey | (grey == _SAVER_BLACK) | (grey == _SAVER_WHITE)).all())
+    if not is_grey.any():
+        return FREE
+    savers = np.count_nonzero(is_grey | (grey == _SAVER_BLACK) | (grey == _SAVER_WHITE))
+    finding = f"{file}: free_thresh {free_thresh} would turn the map saver's unknown grey (205)"
+    if savers == grey.size:
+        advice = "Set free_thresh to 0.196 for map_server to do the same."
+        _log.warning("%s into free floor, so it is kept unknown. %s", finding, advice)
+        return UNKNOWN
+    if savers > _RETOUCHED_SHARE * grey.size:
+        advice = "Set free_thresh to 0.196 to keep it unknown."
+        _log.warning("%s into free floor, and does, as the image was edited. %s", finding, advice)
+    return FREE

@@ -1,4 +1,4 @@
-"""Price and shorten the motions of a robot that has a heading. All is in cell coordinates."""
+"""Price and shorten_way the motions of a robot that has a heading. All is in cell coordinates."""
 
 import math
 from typing import NamedTuple
@@ -20,7 +20,7 @@ class Driver(NamedTuple):
     """A robot on a map. Motions are checked at the poses that a path with `spacing` would have."""
 
     drive: Drive
-    world: Surroundings
+    around: Surroundings
     spacing: float
 
 
@@ -74,11 +74,11 @@ def best_way(
 @allocating_kernel
 def can_drive(driver: Driver, start: Pose, motions: Floats) -> bool:
     """Whether the body is clear all along motions."""
-    return sweep_is_clear(driver.world, sample(start, motions, driver.spacing, False))
+    return sweep_is_clear(driver.around, sample(start, motions, driver.spacing, False))
 
 
 @allocating_kernel
-def shorten(
+def shorten_way(
     driver: Driver, terrain: Terrain, start: Pose, motions: Floats, free_yaws: tuple[bool, bool]
 ) -> tuple[Pose, Floats]:
     """Replace stretches of motions by direct ways that are clear and no dearer.

@@ -5,6 +5,8 @@ import numpy as np
 from astar_planner.geometry import distances_along
 from astar_planner.grid import Floats, GridMap
 
+_STANDING_STILL = 1e-7, 1e-7, 1e-5
+
 
 def poses_along(
     grid: GridMap, points: Floats, start: tuple[float, ...], goal: tuple[float, ...]
@@ -29,6 +31,9 @@ def placed_poses(
     grid: GridMap, cell_poses: Floats, start: tuple[float, ...], goal: tuple[float, ...]
 ) -> tuple[Floats, float]:
     """Like `poses_along`, for (N, 3) poses that have yaws of their own."""
+    # Rounding leaves motions of next to nothing, which would repeat a pose.
+    moves_on = (abs(np.diff(cell_poses, axis=0)) > _STANDING_STILL).any(axis=1)
+    cell_poses = cell_poses[np.append(True, moves_on)] if moves_on.any() else cell_poses[[0, -1]]
     poses, _ = poses_along(grid, cell_poses, start, goal)
     yaws = cell_poses[:, 2] + grid.origin[2]
     poses[:, 2] = np.arctan2(np.sin(yaws), np.cos(yaws))

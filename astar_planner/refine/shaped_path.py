@@ -5,7 +5,7 @@ from astar_planner.cspace.body_check import sweep_is_clear
 from astar_planner.cspace.space import Space
 from astar_planner.grid import Floats
 from astar_planner.limits import check_pose_count
-from astar_planner.refine.manoeuvres import Driver, Way, shorten
+from astar_planner.refine.manoeuvres import Driver, Way, shorten_way
 from astar_planner.refine.terrain import Terrain, on_terrain
 from astar_planner.robot.motion import sample
 
@@ -20,13 +20,13 @@ def refine_way(
     check_pose_count(config, abs(way.motions[:, 0]).sum() * space.grid.resolution)
 
     def shortened(terrain: Terrain) -> Way:
-        once = shorten(driver, terrain, *way, free_yaws)
-        return Way(*shorten(driver, terrain, *once, free_yaws))
+        once = shorten_way(driver, terrain, *way, free_yaws)
+        return Way(*shorten_way(driver, terrain, *once, free_yaws))
 
     smooth = config.smooth and config.connectivity == 8
     start, motions = on_terrain(space, shortened) if smooth else way
     # Even steps cut across the joints between motions, so they need a check of their own.
     even = sample(start, motions, driver.spacing, True)
-    if sweep_is_clear(driver.world, even):
+    if sweep_is_clear(driver.around, even):
         return even
     return sample(start, motions, driver.spacing, False)

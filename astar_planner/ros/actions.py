@@ -75,7 +75,7 @@ class Actions:
             start = self._locate("start", request.start if request.use_start else None)
             return plan_through(planner, start, goals, cancelled)
 
-        answer, _ = await self._answers.answer(work, one_leg=False)
+        answer, _ = await self._answers.answer(work, may_block=False)
         # rclpy keeps a result to send later, so its poses cannot be the reused ones.
         path = await self._worker.run(lambda: PathMessages().build(answer.header, answer.poses))
         result = action.Result(path=path, planning_time=Duration(seconds=answer.seconds).to_msg())

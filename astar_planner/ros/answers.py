@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from nav_msgs.msg import OccupancyGrid, Path
 from rclpy.node import Node
+from rclpy.task import Future
 from std_msgs.msg import Header
 
 from astar_planner.errors import ErrorCode, PlanningError
@@ -51,17 +52,30 @@ class Answers:
         self._publisher = node.create_publisher(Path, "plan", LATCHED)
         self._explored = node.create_publisher(OccupancyGrid, "~/explored", RELIABLE)
         self._last: Answer | None = None
+        self._latest_turn: Future | None = None
         self._unannounced: tuple[Answer, Path] | None = None
 
-    async def answer(self, work: Work, one_leg: bool = True) -> tuple[Answer, Path]:
-        """Return the answer and its path, which is valid only until the next callback."""
-        if self._worker.backlog < MAX_BACKLOG:
-            answer = await self._worker.run(
-                lambda: self._attempt(work), one_leg and self._maps.is_easy
-            )
-        else:
+    async def answer(self, work: Work, may_block: bool = True) -> tuple[Answer, Path]:
+        """Return the answer and its path, which is valid only until the next callback.
+
+        Work that `may_block` the executor, having no need to hear a cancel, does so on easy maps.
+        """
+        if self._worker.backlog >= MAX_BACKLOG:
             busy = PlanningError(ErrorCode.BUSY, f"{MAX_BACKLOG} requests are waiting; send fewer")
-            answer = Answer(busy, 0.0, 0, self._maps.header())
+            return self._with_path(Answer(busy, 0.0, 0, self._maps.header()))
+        brief = may_block and self._maps.is_easy
+        turn = Future(executor=self._node.executor)
+        earlier, self._latest_turn = self._latest_turn, turn
+        try:
+            answer = await self._worker.run(lambda: self._attempt(work), brief)
+            # rclpy resumes callbacks in any order, but `plan` must end on the newest answer.
+            if earlier:
+                await earlier
+            return self._with_path(answer)
+        finally:
+            turn.set_result(None)
+
+    def _with_path(self, answer: Answer) -> tuple[Answer, Path]:
         self._announce()  # the last path goes out before its poses are reused
         path = self._paths.build(answer.header, answer.poses)
         self._last, self._unannounced = answer, (answer, path)
@@ -94,13 +108,12 @@ class Answers:
         outcome: Plan | PlanningError
         try:
             if planner is None:
-                advice = "Start a map server, or remap `map`"
-                raise PlanningError(
-                    ErrorCode.NO_MAP, f"no map has arrived on {self._maps.topic}. {advice}"
-                )
+                raise PlanningError(ErrorCode.NO_MAP, self._maps.why_no_map)
             outcome = work(planner)
         except ValueError as error:
             outcome = PlanningError(ErrorCode.INVALID_REQUEST, str(error))
+        except MemoryError:
+            outcome = PlanningError(ErrorCode.MEMORY_LIMIT, "this computer is out of memory")
         except PlanningError as error:
             outcome = error
         answer = Answer(outcome, time.monotonic() - began, self._maps.version, self._maps.header())

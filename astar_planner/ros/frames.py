@@ -72,6 +72,14 @@ class Frames:
 
     def robot(self, map_frame: str) -> End:
         """Return the robot's pose."""
+        pose = self._latest_robot(map_frame)
+        if not all(map(math.isfinite, pose)):
+            raise PlanningError(
+                ErrorCode.TF_ERROR, f"the robot's pose is {pose}. Check its localisation"
+            )
+        return pose
+
+    def _latest_robot(self, map_frame: str) -> End:
         base, odometry = self._settings["robot_base_frame"].lstrip("/"), self._odometry
         if (transform := self._transform(base, map_frame)) is not None:
             self._seen_in_tf = True

@@ -29,6 +29,7 @@ class MapFeed:
 
     Attributes:
         planner: None until the first good map.
+        why_no_map: What to tell a caller until then.
         frame: The map's frame.
         version: Counts the changes; 0 until there is a map.
     """
@@ -45,11 +46,15 @@ class MapFeed:
         self._clock, self._worker = node.get_clock(), worker
         self._log, self._config, self._on_change = node.get_logger(), config, on_change
         self._whole: GridMap | None = None
+        self._too_fine: tuple[GridMap, Header] | None = None  # for the present settings
         self._mask: tuple[GridMap, str] | None = None
         self._patches = PatchLog()
         self._maps = MapSubscription(node, "map", self._on_map)
         self._masks = MapSubscription(node, "keepout", self._deferred(self._on_mask))
         self.topic = self._maps.topic
+        self.why_no_map = (
+            f"no map has arrived on {self.topic} yet. Wait, start a map server, or remap `map`"
+        )
         try:
             from map_msgs.msg import OccupancyGridUpdate
         except ImportError:
@@ -62,7 +67,7 @@ class MapFeed:
 
     @property
     def is_easy(self) -> bool:
-        """Whether even the hardest plan on this map takes only milliseconds."""
+        """Whether even a search of the whole map takes only milliseconds."""
         is_small = self._whole is None or self._whole.occupancy.size <= _EASY_CELLS
         return is_small and not self._config.heading_matters
 
@@ -81,6 +86,8 @@ class MapFeed:
                 self.planner.configure(config)
                 if not config.same_graph(old):
                     self._note_change()
+            if self._too_fine:
+                self._take_map(*self._too_fine)
 
         self._worker.post(apply)
 
@@ -95,10 +102,11 @@ class MapFeed:
     def _refuse_map(self, error: ValueError) -> None:
         kept = "; keeping the last good one" if self.planner else ""
         self._log.error(f"Refused a map on {self.topic}: {error}{kept}")
+        self.why_no_map = f"the last map on {self.topic} was refused: {error}"
 
     def _on_map(self, message: OccupancyGrid) -> None:
         try:
-            # It is checked first, so that a bad map never takes the place of a good one.
+            # It is checked first, so that a malformed map never displaces a good one that waits.
             grid = grid_from(message)
         except ValueError as error:
             self._refuse_map(error)
@@ -108,6 +116,7 @@ class MapFeed:
     def _take_map(self, grid: GridMap, header: Header) -> None:
         frame, stamp = frame_of(header) or _DEFAULT_FRAME, nanoseconds(header)
         first, new_frame = self.planner is None, frame != self.frame
+        self._too_fine = None
         same_header = stamp == self._patches.map_stamp and not new_frame
         if same_header and self._whole and grid.same_as(self._whole):
             return
@@ -115,6 +124,7 @@ class MapFeed:
             self.planner = self.planner or Planner(grid, self._config)
             changed = first or self.planner.update(grid) or new_frame
         except ValueError as error:
+            self._too_fine = grid, header
             self._refuse_map(error)
             return
         self._whole, self.frame = grid, frame

@@ -59,6 +59,9 @@ class PlannerNode(Node):  # type: ignore[misc]
             self._actions = Actions(self, self._worker, self._answers, self._locate, stopping)
         steady = Clock(clock_type=ClockType.STEADY_TIME)
         self.create_timer(_WATCH_SECONDS, self._watch, MutuallyExclusiveCallbackGroup(), steady)
+        config = self._settings.config
+        shape = config.footprint or f"a circle of radius {config.robot_radius:g} m"
+        self.get_logger().info(f"The robot is {shape}, {config.motion_model}")
         self.get_logger().info(f"Waiting for a map on {self._maps.topic}")
 
     def close(self) -> None:
@@ -92,9 +95,11 @@ class PlannerNode(Node):  # type: ignore[misc]
         await self._pursue(self._active)
 
     async def _pursue(self, active: ActiveGoal) -> None:
-        active.is_busy = True
+        active.is_busy, active.config = True, self._settings.config
         answer, _ = await self._answers.answer(
-            lambda planner: active.find_path(planner, self._locate, self._stopping)
+            lambda planner: active.find_path(
+                planner, self._maps.frame, self._locate, self._stopping
+            )
         )
         active.plan, active.version, active.is_busy = answer.plan, answer.version, False
         if answer.version and active.goal is None and self._active is active:
@@ -108,6 +113,6 @@ class PlannerNode(Node):  # type: ignore[misc]
                 if active.has_arrived(robot):
                     self.get_logger().info("Arrived at the goal")
                     self._active = None
-                elif active.needs_a_path(robot, self._maps.version):
+                elif active.needs_a_path(robot, self._maps.version, self._settings.config):
                     await self._pursue(active)
         await self._answers.withdraw_if_blocked()

@@ -46,7 +46,7 @@ class Truth:
             return False
         here = (*point, pose[2] - space.grid.origin[2])
         body = outline(space.body, np.array(here), -_OUTLINE_EXCESS * space.body.padding)
-        return bool(body.intersects(obstacles_around(space, point, reach)))
+        return bool(body.intersects(obstacles_around(space, space.obstacles, point, reach)))
 
 
 def with_boxes(grid: GridMap, centres: Sequence[Sequence[float]]) -> GridMap:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from astar_planner.cspace.lattice import Lattice, Nodes, cell_of, spans_are_clear
 from astar_planner.cspace.space import Space
@@ -27,6 +28,15 @@ class Links(NamedTuple):
     motions: Floats
 
 
+class _Tries(NamedTuple):
+    """Links to try: an exact pose, how far ahead of it a state is, and that state."""
+
+    poses: Floats
+    distances: Floats
+    nodes: NDArray[np.int64]
+    headings: NDArray[np.int64]
+
+
 def links_of(
     space: Space,
     driver: Driver,
@@ -39,8 +49,7 @@ def links_of(
 
     `short` links go only to the nodes around the pose.
     """
-    tries = _tries(driver, lattice, poses, outgoing)
-    tries = tries[tries[:, 3] == 0] if short else tries
+    tries = _tries(driver, lattice, poses, outgoing, short)
     costs, motions = on_terrain(
         space, lambda terrain: _steer(driver, terrain, lattice.nodes, tries, outgoing)
     )
@@ -48,50 +57,50 @@ def links_of(
     kept = [
         index
         for index in np.flatnonzero(costs < np.inf).tolist()
-        if spans_are_clear(lattice.nodes, int(tries[index, 4]), standing[int(tries[index, 5])])
+        if spans_are_clear(lattice.nodes, tries.nodes[index], standing[tries.headings[index]])
     ]
-    tries, motions = tries[kept], motions[kept]
-    states = tries[:, 5]
-    if len(lattice.moves.forwards.first) > HEADINGS + 1:
+    motions, states = motions[kept], tries.headings[kept]
+    if driver.drive.reverses and not driver.drive.turns_on_the_spot:
+        # A car's state has the gear in which its link meets the lattice.
         lengths = motions[:, ::-1, 0] if outgoing else motions[:, :, 0]
         at_lattice = lengths[np.arange(len(kept)), (abs(lengths) > 1e-7).argmax(axis=1)]
-        states = states + HEADINGS * (at_lattice < 0)
-    return Links(np.column_stack([tries[:, 4], states, costs[kept]]), tries[:, :3], motions)
+        states += HEADINGS * (at_lattice < 0)
+    seeds = np.column_stack([tries.nodes[kept], states, costs[kept]])
+    return Links(seeds, tries.poses[kept], motions)
 
 
-def _tries(driver: Driver, lattice: Lattice, poses: Sequence[Pose], outgoing: bool) -> Floats:
-    """Return rows of (x, y, yaw, distance, node, heading) for states that motions come near."""
+def _tries(
+    driver: Driver, lattice: Lattice, poses: Sequence[Pose], outgoing: bool, short: bool
+) -> _Tries:
+    """Return the states that simple motions from or to the poses come near."""
     drive, is_free = driver.drive, len(poses) > 1
-    scale = driver.world.body.outer if drive.turns_on_the_spot else drive.radius
+    scale = driver.around.body.outer if drive.turns_on_the_spot else drive.radius
     scale = max(scale, lattice.pitch)
     gears = (1, -1) if drive.reverses else (1 if outgoing else -1,)
-    distances = {gear * scale * d for gear in gears for d in _DISTANCES[: 3 if is_free else None]}
+    reaches = _DISTANCES[: 1 if short else 3 if is_free else None]
+    distances = sorted({gear * scale * reach for gear in gears for reach in reaches})
     bends = (0,) if drive.turns_on_the_spot or is_free else (0, 0.8, -0.8)
-    aims = np.array(
-        [
-            (*pose, distance, *moved(pose, (distance, bend * distance / scale, 0.0), 1.0))
-            for pose in poses
-            for distance in sorted(distances)
-            for bend in bends
-        ]
-    )
-    headings = np.argsort(-np.cos(aims[:, 6:] - YAWS), axis=1)[:, : 1 if is_free else 2]
-    nodes = lattice.near(np.ascontiguousarray(aims[:, 4:6]))
-    aim, corner, choice = np.indices((len(aims), 4, headings.shape[1])).reshape(3, -1)
-    tries = np.column_stack([aims[aim, :4], nodes[aim, corner], headings[aim, choice]])
-    return tries[tries[:, 4] >= 0]
+    sources = [(pose, distance, bend) for pose in poses for distance in distances for bend in bends]
+    aims = np.array([moved(pose, (d, bend * d / scale, 0.0), 1.0) for pose, d, bend in sources])
+    headings = np.argsort(-np.cos(aims[:, 2:] - YAWS), axis=1)[:, : 1 if is_free else 2]
+    nodes = lattice.near(aims[:, :2])
+    on_map = np.repeat(nodes[..., None] >= 0, headings.shape[1], axis=2)
+    aim, corner, choice = np.nonzero(on_map)
+    origins, leads, _ = (np.array(column)[aim] for column in zip(*sources, strict=True))
+    return _Tries(origins, leads, nodes[aim, corner], headings[aim, choice])
 
 
 @allocating_kernel
 def _steer(
-    driver: Driver, terrain: Terrain, nodes: Nodes, tries: Floats, outgoing: bool
+    driver: Driver, terrain: Terrain, nodes: Nodes, tries: _Tries, outgoing: bool
 ) -> tuple[Floats, Floats]:
     """Return each try's cost, infinite if it is not clear, and its four motions."""
-    costs, motions = np.full(len(tries), np.inf), np.zeros((len(tries), 4, 3))
-    for index in range(len(tries)):
-        pose, distance = row(tries, index), tries[index, 3]
-        x, y = cell_of(nodes, int(tries[index, 4]))
-        state = x + 0.5, y + 0.5, YAWS[int(tries[index, 5])]
+    count = len(tries.nodes)
+    costs, motions = np.full(count, np.inf), np.zeros((count, 4, 3))
+    for index in range(count):
+        pose, distance = row(tries.poses, index), tries.distances[index]
+        x, y = cell_of(nodes, tries.nodes[index])
+        state = x + 0.5, y + 0.5, YAWS[tries.headings[index]]
         # A robot that can spin first gets clear along its own heading, as out of a dock.
         lead = distance if driver.drive.turns_on_the_spot else 0.0
         clear_of_it = moved(pose, (lead, 0.0, 0.0), 1.0)

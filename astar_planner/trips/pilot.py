@@ -52,6 +52,9 @@ class Pilot(Protocol):
     def is_clear(self, path: Floats) -> bool:
         """Whether the robot is clear all along a path, which may be empty."""
 
+    def can_leave(self, path: Floats, escapes: bool) -> bool:
+        """Whether a path clears the known obstacles or, if it `escapes`, goes no deeper in them."""
+
     def join(self, start: End, rest: Floats, config: PlannerConfig) -> Floats | None:
         """Return a path from `start` directly onto the poses `rest`, if the robot can drive one."""
 

@@ -10,7 +10,7 @@ from astar_planner import refusals
 from astar_planner.config import PlannerConfig
 from astar_planner.cspace import ends
 from astar_planner.cspace.field import Box
-from astar_planner.cspace.obstacles import polyline_clearance
+from astar_planner.cspace.obstacles import known_only, polyline_clearance, room_at
 from astar_planner.cspace.space import Space
 from astar_planner.deadline import Deadline
 from astar_planner.grid import NO_CELLS, Cell, Floats, Point, centre
@@ -103,6 +103,12 @@ class RoundPilot(Pilot):
     def is_clear(self, path: Floats) -> bool:
         radius, too_little = self._space.radius, self._space.radius - _ROUNDING
         return polyline_clearance(self._space.obstacles, path, radius, too_little) > too_little
+
+    def can_leave(self, path: Floats, escapes: bool) -> bool:
+        known, needed = known_only(self._space.obstacles), self._space.radius
+        if escapes:
+            needed = room_at(known, (path[0, 0], path[0, 1]), needed)
+        return polyline_clearance(known, path, needed, 0.0) > max(needed - _ROUNDING, 0.0)
 
     def join(self, start: End, rest: Floats, config: PlannerConfig) -> Floats | None:
         if len(rest) > 1 and (rest[0, :2] - start[:2]) @ (rest[1, :2] - rest[0, :2]) < 0:

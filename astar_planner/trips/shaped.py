@@ -23,7 +23,7 @@ from astar_planner.refine.shaped_path import refine_way
 from astar_planner.robot.lattice_moves import YAWS
 from astar_planner.robot.motion import sample
 from astar_planner.trips.courses import Course, Courses
-from astar_planner.trips.escape import escape
+from astar_planner.trips.escape import escape, stays_as_shallow
 from astar_planner.trips.pilot import Footing, Journey, Pilot, Trip
 from astar_planner.trips.round import RoundPilot
 
@@ -103,14 +103,12 @@ class ShapedPilot(Pilot):
         return [pose for pose in _poses_at(end, bearing) if self.is_clear(np.array([pose]))]
 
     def footings(self, start: End) -> list[Footing]:
-        space, world = self._space, self.courses.surroundings
-        poses = np.array(_poses_at(start, 0.0))
+        space, poses = self._space, np.array(_poses_at(start, 0.0))
         if any(self.is_clear(pose[None]) for pose in poses):
             return [Footing(start, NO_CELLS)]
         if len(start) == 3:
             return [Footing(start, unknown_under(space, poses[0]))]
-        known = world._replace(obstacles=known_only(world.obstacles))
-        fitting = (pose for pose in poses if sweep_is_clear(known, pose[None]))
+        fitting = (pose for pose in poses if self._clears_the_known(pose[None]))
         turned = [Footing(tuple(pose.tolist()), unknown_under(space, pose)) for pose in fitting]
         turned.sort(key=lambda footing: len(footing.unknown))
         # The inscribed circle is under the body at any yaw, so that can stay free.
@@ -119,6 +117,13 @@ class ShapedPilot(Pilot):
 
     def is_clear(self, path: Floats) -> bool:
         return not len(path) or sweep_is_clear(self.courses.surroundings, path)
+
+    def can_leave(self, path: Floats, escapes: bool) -> bool:
+        return stays_as_shallow(self._space, path) if escapes else self._clears_the_known(path)
+
+    def _clears_the_known(self, path: Floats) -> bool:
+        around = self.courses.surroundings
+        return sweep_is_clear(around._replace(obstacles=known_only(around.obstacles)), path)
 
     def join(self, start: End, rest: Floats, config: PlannerConfig) -> Floats | None:
         driver, (x, y, yaw) = self.courses.driver(config), rest[0].tolist()

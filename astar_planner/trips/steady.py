@@ -18,6 +18,8 @@ KEPT_WITHIN = 1.05
 _REJOIN_METRES = (0.4, 1.0, 2.0, 0.0)
 """How far along the old path to try rejoining it, past the pose nearest to the robot."""
 _NOWHERE_TO_GO = 1e-4
+# In cells: the longest link to a 4-connected path that may leave the axes.
+_LONGEST_SLANT = 3.0
 
 
 def kept_or_fresh(world: World, old: Plan, fresh: Plan) -> Plan:
@@ -54,6 +56,9 @@ def _rejoinings(world: World, start: End, path: Floats, config: PlannerConfig) -
     along = distances_along(ahead)
     for metres in _REJOIN_METRES if config.connectivity == 8 else (resolution,):
         rest = ahead[min(np.searchsorted(along, metres / resolution), len(ahead) - 1) :]
+        gaps = abs(rest[0, :2] - start[:2])
+        if config.connectivity == 4 and gaps.min() > 1e-6 and np.hypot(*gaps) > _LONGEST_SLANT:
+            continue
         kept = world.pilot.join(start, rest, config)
         if kept is not None and len(kept) > 1 and world.pilot.is_clear(kept):
             yield kept

@@ -61,7 +61,10 @@ class World:
 
     def is_blocked(self, plan: Plan) -> bool:
         """Whether an earlier plan now runs into an obstacle."""
-        return not self.pilot.is_clear(in_cells(self.space.grid, plan.poses[plan.clear_from :]))
+        path, first = in_cells(self.space.grid, plan.poses), plan.clear_from
+        if first and not self.pilot.can_leave(path[: first + 1], plan.escaped):
+            return True
+        return not self.pilot.is_clear(path[first:])
 
     def _on_map(self, end: str, pose: End) -> End:
         """Return the "start" or "goal" in cell coordinates, with its yaw if it has one."""

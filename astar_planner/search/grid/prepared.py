@@ -56,12 +56,12 @@ class Prepared:
         field, boxes = self._field, [self._field.affected_by(change) for change in changes]
         with self._lock:
             self._version += 1
-            has_data = self.regions is not None or self.graph.landmarks.size
-            before = [(box, field.window(*box).copy()) for box in boxes if has_data]
-            for box in boxes:
-                field.forget(box)
-            for box, old in before:
-                fell = field.window(*box) < old
+            if self.regions is None and not self.graph.landmarks.size:
+                for box in boxes:
+                    field.forget(box)
+                return
+            for box, (old, new) in zip(boxes, field.redo(boxes), strict=True):
+                fell = new < old
                 if (old[fell] == np.inf).any():
                     self.regions = None
                 if fell.any():
