@@ -80,23 +80,12 @@ def search_tables(names: list[str], results: Results) -> list[str]:
             yield name, found["prepared"].set_up_seconds, *sizes
 
     ratios = [f"times w9, {planner}" for planner in OURS]
-    return [
-        table(
-            "Search, 8-connected (ms: mean / median / worst)",
-            ["Map", *ratios, *OURS, *PEERS],
-            time_rows(names, 8, list(PEERS), results),
-        ),
-        table(
-            "Search, 4-connected (ms: mean / median / worst)",
-            ["Map", *ratios, *OURS, "w9"],
-            time_rows(large, 4, ["w9"], {}),
-        ),
-        table(
-            "Preparation, and peak memory in bytes a cell",
-            ["Map", "seconds to build and prepare", *OURS, *PEERS],
-            memory_rows(),
-        ),
-    ]
+    title, header = "Search, {}-connected (ms: mean / median / worst)", ["Map", *ratios, *OURS]
+    tables = [table(title.format(8), [*header, *PEERS], time_rows(names, 8, list(PEERS), results))]
+    if large:
+        tables.append(table(title.format(4), [*header, "w9"], time_rows(large, 4, ["w9"], {})))
+    header = ["Map", "seconds to build and prepare", *OURS, *PEERS]
+    return [*tables, table("Preparation, and peak memory in bytes a cell", header, memory_rows())]
 
 
 def _spread(result: Result | None) -> str:

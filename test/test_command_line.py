@@ -122,7 +122,7 @@ def test_a_huge_image_is_refused_within_a_gigabyte(run):
         text=True,
     )
     (line,) = result.stderr.splitlines()
-    assert (result.returncode, "office.pgm" in line, "limit" in line) == (1, True, True)
+    assert (result.returncode, "office.pgm" in line, "160,000,000" in line) == (1, True, True)
 
 
 def test_trace_reproduces_the_costly_shortcut(run):

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from astar_planner.grid import check_size
+from astar_planner.grid import MAX_CELLS, check_size
 
 
 def read_grey(file: Path) -> tuple[NDArray[np.uint8], NDArray[np.bool_] | None]:
@@ -24,6 +24,8 @@ def read_grey(file: Path) -> tuple[NDArray[np.uint8], NDArray[np.bool_] | None]:
                     grey, alpha = image.convert("RGBA").convert("LA").split()
                     return np.asarray(grey), np.asarray(alpha) < 255
                 return np.asarray(image.convert("L")), None
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+    except Image.DecompressionBombError as error:
+        raise ValueError(f"the image {file} is over the limit of {MAX_CELLS:,} cells") from error
+    except (OSError, ValueError, SyntaxError) as error:
         fault = getattr(error, "strerror", None) or error
         raise ValueError(f"cannot read the image {file}: {fault}") from error
