@@ -140,12 +140,17 @@ def test_faults_are_named_in_one_line(write, changes, named):
 
 
 @pytest.mark.parametrize(
-    "header", [b"P5 30 20 255 ", b"P5 90000 90000 255 ", b"P5 13000 13000 255 "]
+    ("header", "message"),
+    [
+        (b"P5 30 20 255 ", r"cannot read the image .*a\.pgm"),
+        (b"P5 13000 13000 255 ", r"cannot read the image .*a\.pgm.* limit is 160,000,000"),
+        (b"P5 90000 90000 255 ", r"a\.pgm is over the limit of 160,000,000"),
+    ],
 )
-def test_cut_off_and_huge_images(write, header):
+def test_cut_off_and_huge_images(write, header, message):
     file = write(name="a.pgm")
     file.with_name("a.pgm").write_bytes(header + bytes(10))
-    with pytest.raises(ValueError, match=r"cannot read the image .*a\.pgm"):
+    with pytest.raises(ValueError, match=message):
         load_map(file)
 
 
