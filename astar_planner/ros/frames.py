@@ -14,7 +14,7 @@ from std_msgs.msg import Header
 
 from astar_planner.errors import ErrorCode, PlanningError
 from astar_planner.plan import End
-from astar_planner.ros.messages import frame_of, nanoseconds, planar
+from astar_planner.ros.messages import frame_of, nanoseconds, planar, with_yaw
 from astar_planner.ros.parameters import Parameters
 from astar_planner.ros.qos import BEST_EFFORT, RELIABLE
 
@@ -110,7 +110,7 @@ class Frames:
             f"transform of {stamped.child_frame_id!r}", stamped.header, future_is_fine=True
         )
         shift = stamped.transform.translation
-        return shift.x, shift.y, (*planar(Pose(orientation=stamped.transform.rotation)), 0.0)[2]
+        return shift.x, shift.y, with_yaw(Pose(orientation=stamped.transform.rotation))[2]
 
     def _age(self, header: Header) -> float:
         """Return seconds. A static transform has no stamp, and no age."""

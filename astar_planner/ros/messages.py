@@ -37,6 +37,11 @@ def planar(pose: Pose) -> tuple[float, ...]:
     return (*place, math.atan2(2 * (q.w * q.z + q.x * q.y), cosine))
 
 
+def with_yaw(pose: Pose) -> tuple[float, ...]:
+    """Like `planar`, where a yaw cannot be free: a quaternion of all zeros gives 0."""
+    return (*planar(pose), 0.0)[:3]
+
+
 def pose_message(x: float, y: float, yaw: float = 0.0) -> Pose:
     """Return a pose on the floor, from metres and radians."""
     pose = Pose(orientation=Quaternion(z=math.sin(yaw / 2), w=math.cos(yaw / 2)))
@@ -57,7 +62,7 @@ def grid_from(message: OccupancyGrid) -> GridMap:
     occupancy = cells_of(message.data, info.width, info.height)
     if math.hypot(q.x, q.y) > _LARGEST_TILT * math.hypot(q.z, q.w):
         raise ValueError(f"its origin is tilted: the quaternion has x = {q.x:g} and y = {q.y:g}")
-    return GridMap(occupancy, info.resolution, (*planar(info.origin), 0.0)[:3])
+    return GridMap(occupancy, info.resolution, with_yaw(info.origin))
 
 
 def grid_message(header: Header, grid: GridMap, values: NDArray[np.int8]) -> OccupancyGrid:
@@ -73,7 +78,7 @@ def grid_message(header: Header, grid: GridMap, values: NDArray[np.int8]) -> Occ
 
 def poses_from(path: Path) -> Floats:
     """Return a path's poses as (N, 3): x, y and yaw."""
-    return np.array([(*planar(stamped.pose), 0.0)[:3] for stamped in path.poses]).reshape(-1, 3)
+    return np.array([with_yaw(stamped.pose) for stamped in path.poses]).reshape(-1, 3)
 
 
 class PathMessages:

@@ -1,12 +1,12 @@
 """The compiled search on a move table. It plays each of the three roles of a lattice search."""
 
-import math
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from astar_planner.cspace.lattice import BLOCK_SHIFT, Nodes, cell_of, spans_are_clear
+from astar_planner.geometry import distance
 from astar_planner.grid import Floats, Point
 from astar_planner.kernels import inlined, kernel
 from astar_planner.robot.move_table import MoveTable
@@ -49,7 +49,7 @@ def _estimate(nodes: Nodes, role: Role, horizon: float, node: int) -> tuple[floa
     if role.kind == PERIMETER or role.weight == 0:
         return 0.0, True
     x, y = cell_of(nodes, node)
-    to_start = math.sqrt((x + 0.5 - role.start[0]) ** 2 + (y + 0.5 - role.start[1]) ** 2)
+    to_start = distance(role.start, (x + 0.5, y + 0.5))
     if role.kind == GUIDE:
         return to_start, True
     # Were a node nearer the goal than this, the guide would have settled it by now.
