@@ -33,7 +33,6 @@ class _Drive:
         self.planner = Planner(grid, config)
         self.planner.prepare()
         self.world = world = self.planner._world
-        # A round robot needs no lattice, but D* Lite's kernel has a place for one.
         shaped = config.heading_matters
         # A round robot needs no lattice, but D* Lite's kernel has a place for one.
         owner = world if shaped else Planner(GridMap([[0]], 0.05), cart("omni", False))._world

@@ -1,4 +1,4 @@
-"""Price and shorten_way the motions of a robot that has a heading. All is in cell coordinates."""
+"""Price and shorten the motions of a robot that has a heading. All is in cell coordinates."""
 
 import math
 from typing import NamedTuple
