@@ -11,9 +11,12 @@ import numba
 from llvmlite import ir
 from numba.core import caching, cgutils, event
 from numba.core.runtime import rtsys
+from numba.cpython.unsafe import numbers
 from numba.extending import intrinsic
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+
+leading_zeros, trailing_zeros = numbers.leading_zeros, numbers.trailing_zeros
 
 _PACKAGE = Path(__file__).parent
 _WITHOUT_KERNELS = [_PACKAGE / folder for folder in ("cli", "maps", "ros", "simulation")]

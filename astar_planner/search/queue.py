@@ -8,10 +8,9 @@ items pushed as `exact`: the heap gives one up only when no other item can have 
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
-from astar_planner.kernels import inlined, kernel
+from astar_planner.kernels import inlined, kernel, trailing_zeros
 
 BUCKETS = 1 << 14
 EMPTY = -1

@@ -5,12 +5,11 @@ same in both directions, so a landmark helps whether it lies behind the start or
 """
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
 from astar_planner.deadline import Deadline
 from astar_planner.grid import Floats
-from astar_planner.kernels import inlined, kernel
+from astar_planner.kernels import inlined, kernel, trailing_zeros
 from astar_planner.robot.moves import STEP_LENGTH, STEP_X, STEP_Y
 from astar_planner.search.grid.cells import Graph
 from astar_planner.search.grid.successors import legal_moves

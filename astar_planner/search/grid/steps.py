@@ -3,11 +3,10 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
 from astar_planner.cspace.field import TILE_SHIFT
-from astar_planner.kernels import inlined, kernel, prefetch
+from astar_planner.kernels import inlined, kernel, prefetch, trailing_zeros
 from astar_planner.robot.moves import NO_MOVE, STEP_LENGTH, STEP_X, STEP_Y
 from astar_planner.search.grid.cells import Graph, position_of
 from astar_planner.search.grid.heuristics import estimate_at

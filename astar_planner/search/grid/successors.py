@@ -9,11 +9,10 @@ optimal route survives.
 import math
 
 import numpy as np
-from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 from numpy.typing import NDArray
 
 from astar_planner.cspace.field import TILE, TILE_SHIFT, Costs
-from astar_planner.kernels import inlined
+from astar_planner.kernels import inlined, leading_zeros, trailing_zeros
 from astar_planner.robot.moves import STEP_X, STEP_Y
 
 _ROOT_2 = math.sqrt(2)
