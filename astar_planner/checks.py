@@ -5,6 +5,8 @@ import reprlib
 from numbers import Real
 from typing import Any
 
+from astar_planner.errors import InvalidInputError
+
 
 def is_finite(value: Any) -> bool:
     """Whether `value` is a real number that a float can hold, and not NaN or a boolean."""
@@ -23,4 +25,6 @@ def finite_numbers(name: str, values: Any, sizes: tuple[int, ...], form: str) ->
             return tuple(map(float, values))
     except TypeError:
         pass
-    raise ValueError(f"{name} must be {form}, all finite numbers, not {reprlib.repr(values)}")
+    raise InvalidInputError(
+        f"{name} must be {form}, all finite numbers, not {reprlib.repr(values)}"
+    )

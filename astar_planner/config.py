@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from astar_planner.checks import is_finite
+from astar_planner.errors import InvalidInputError
 from astar_planner.footprint import FOOTPRINT_FORM, footprint_text
 
 
@@ -40,7 +41,9 @@ class Setting(NamedTuple):
             valid = is_finite(value) and self.least <= value <= self.most
             valid = valid and not (self.step and (value - self.least) % self.step)
         if not valid:
-            raise ValueError(f"{name} must be {self.valid_values}, not {reprlib.repr(value)}")
+            raise InvalidInputError(
+                f"{name} must be {self.valid_values}, not {reprlib.repr(value)}"
+            )
         return type(self.default)(value)
 
     @property
@@ -117,7 +120,7 @@ class PlannerConfig:
         for name in SETTINGS:
             object.__setattr__(self, name, checked(name, getattr(self, name)))
         if self.motion_model == "ackermann" and self.connectivity == 4:
-            raise ValueError("connectivity must be 8, not 4, when motion_model is ackermann")
+            raise InvalidInputError("connectivity must be 8, not 4, when motion_model is ackermann")
 
     @property
     def heading_matters(self) -> bool:

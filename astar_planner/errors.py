@@ -1,10 +1,14 @@
-"""Refusals: a code for programs, and a reason with the place and the numbers for people."""
+"""Bad input, and refusals: a code for programs, and a reason with the numbers for people."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
 from typing import Any
+
+
+class InvalidInputError(ValueError):
+    """A value that the caller must correct. The message names it."""
 
 
 class _Name(str, Enum):
@@ -26,7 +30,10 @@ class ErrorCode(_Name):
     TF_ERROR = "TF_ERROR"
     BUSY = "BUSY"
     NO_MAP = "NO_MAP"
+    MAP_IN_DOUBT = "MAP_IN_DOUBT"
+    KEEPOUT_IN_DOUBT = "KEEPOUT_IN_DOUBT"
     INVALID_REQUEST = "INVALID_REQUEST"
+    INTERNAL_ERROR = "INTERNAL_ERROR"
 
     @classmethod
     def outside_map(cls, end: str) -> "ErrorCode":

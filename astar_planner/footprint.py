@@ -5,6 +5,7 @@ import reprlib
 from typing import Any
 
 from astar_planner.checks import finite_numbers
+from astar_planner.errors import InvalidInputError
 
 FOOTPRINT_FORM = "[[x, y], [x, y], ...], or empty"
 MAX_VERTICES = 256
@@ -22,11 +23,13 @@ def footprint_text(value: Any) -> str:
 
     text = str([list(point) for point in points])
     if len(points) < 3 or Polygon(points).convex_hull.area < _LEAST_AREA:
-        raise ValueError(f"footprint must enclose an area, but {text} is degenerate")
+        raise InvalidInputError(f"footprint must enclose an area, but {text} is degenerate")
     if not Polygon(points).is_valid:
-        raise ValueError(f"footprint {text} crosses itself; list its corners in order round it")
+        raise InvalidInputError(
+            f"footprint {text} crosses itself; list its corners in order round it"
+        )
     if not Polygon(points).intersects(Point(0, 0)):
-        raise ValueError(f"footprint {text} does not contain its own origin, (0, 0)")
+        raise InvalidInputError(f"footprint {text} does not contain its own origin, (0, 0)")
     return text
 
 
@@ -38,13 +41,15 @@ def footprint_points(value: Any) -> list[tuple[float, ...]]:
 
 def parse_points(name: str, value: Any) -> list[tuple[float, ...]]:
     """Return the (x, y) points of a list or of its text. Errors call it `name`."""
-    too_large = ValueError(f"{name} must have at most {MAX_VERTICES} points")
+    too_large = InvalidInputError(f"{name} must have at most {MAX_VERTICES} points")
     if isinstance(value, str) and len(value) > _LONGEST_TEXT:
         raise too_large
     try:
         points = list(ast.literal_eval(value.strip() or "[]") if isinstance(value, str) else value)
     except (ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
-        raise ValueError(f"{name} must be {FOOTPRINT_FORM}, not {reprlib.repr(value)}") from None
+        raise InvalidInputError(
+            f"{name} must be {FOOTPRINT_FORM}, not {reprlib.repr(value)}"
+        ) from None
     if len(points) > MAX_VERTICES:
         raise too_large
     return [finite_numbers(f"each point of {name}", point, (2,), "[x, y]") for point in points]
