@@ -11,9 +11,10 @@ from astar_planner.search.graph import astar
 from astar_planner.search.tracing import astar_steps, check_heuristic
 
 if TYPE_CHECKING:
+    from astar_planner.grid_search import GridSearch
     from astar_planner.maps import load_map
     from astar_planner.planner import Planner
-    from astar_planner.search.grid.search import GridSearch, Route
+    from astar_planner.search.grid.search import Route
 
 __all__ = [
     "Cause",
@@ -33,7 +34,7 @@ __all__ = [
 
 # These load numba or Pillow, so they wait until someone asks for them.
 _MODULE_OF = {
-    "GridSearch": "search.grid.search",
+    "GridSearch": "grid_search",
     "Planner": "planner",
     "Route": "search.grid.search",
     "load_map": "maps",

@@ -5,12 +5,21 @@ import math
 import numpy as np
 
 from astar_planner.grid import Floats, Point, Pose
-from astar_planner.kernels import inlined
+from astar_planner.kernels import inlined, kernel
 
 
 def distances_along(path: Floats) -> Floats:
     """Return how far each row of (x, y, ...) is from the first, by way of those between."""
     return np.cumsum(np.hypot(*np.diff(path[:, :2], axis=0, prepend=path[:1, :2]).T))
+
+
+@kernel
+def length_of(path: Floats) -> float:
+    """Return the length of the line through rows of (x, y, ...)."""
+    length = 0.0
+    for index in range(1, len(path)):
+        length += distance(point(path, index - 1), point(path, index))
+    return length
 
 
 @inlined
@@ -50,6 +59,28 @@ def turn_at(before: Point, corner: Point, after: Point) -> float:
     in_x, in_y = corner[0] - before[0], corner[1] - before[1]
     out_x, out_y = after[0] - corner[0], after[1] - corner[1]
     return math.atan2(in_x * out_y - in_y * out_x, in_x * out_x + in_y * out_y)
+
+
+@inlined
+def placed(part: Point, pose: Pose) -> Point:
+    """Return where a point of a body's frame is, with the body at a pose."""
+    cos, sin = math.cos(pose[2]), math.sin(pose[2])
+    return pose[0] + cos * part[0] - sin * part[1], pose[1] + sin * part[0] + cos * part[1]
+
+
+@inlined
+def relative(place: Point, pose: Pose) -> Point:
+    """Return a place in the frame of a body at a pose."""
+    return placed((place[0] - pose[0], place[1] - pose[1]), (0.0, 0.0, -pose[2]))
+
+
+@inlined
+def contains(corners: Floats, place: Point) -> bool:
+    """Whether a point is inside a polygon."""
+    inside = False
+    for index in range(len(corners)):
+        inside ^= crosses_ray(point(corners, index - 1), point(corners, index), place)
+    return inside
 
 
 @inlined

@@ -99,6 +99,8 @@ class GridMap:
 
     def same_geometry(self, other: "GridMap") -> bool:
         """Whether two maps have the same size, resolution and origin."""
+        if not isinstance(other, GridMap):
+            return False
         same_place = (self._resolution, self._origin) == (other.resolution, other.origin)
         return same_place and self._occupancy.shape == other.occupancy.shape
 

@@ -1,7 +1,7 @@
 """The planner: from a map and two poses to a path."""
 
-import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import TypeVar
 
 import numpy as np
@@ -13,8 +13,9 @@ from astar_planner.cspace.costmap import costmap_of
 from astar_planner.cspace.field import Costs
 from astar_planner.cspace.obstacles import polyline_clearance
 from astar_planner.cspace.working_map import WorkingMap
+from astar_planner.deadline import Cancelled as Cancelled
 from astar_planner.deadline import Deadline
-from astar_planner.errors import ErrorCode, PlanningError
+from astar_planner.fair_lock import FairLock
 from astar_planner.grid import GridMap
 from astar_planner.plan import Plan, Request
 from astar_planner.refine.poses import in_cells
@@ -22,7 +23,6 @@ from astar_planner.trips.steady import kept_or_fresh
 from astar_planner.trips.warm_up import warm_up
 from astar_planner.trips.world import World
 
-Cancelled = Callable[[], bool] | None
 _Kind = TypeVar("_Kind")
 _POSE = (2, 3), "(x, y) or (x, y, yaw)"
 
@@ -31,18 +31,32 @@ class Planner:
     """Plans for one robot on a map that may change. Thread-safe.
 
     Making one is cheap: the map is inflated only where searches go. A call that raises
-    `ValueError` changes nothing.
+    `ValueError` changes nothing. One that fails otherwise leaves the old state or the new, whole.
     """
 
     def __init__(self, grid: GridMap, config: PlannerConfig | None = None) -> None:
-        self._lock = threading.RLock()
+        self._lock = FairLock()
         config = _expect(PlannerConfig, "config", config or PlannerConfig())
         self._rebuild(_expect(GridMap, "grid", grid), None, config)
 
     def _rebuild(self, grid: GridMap, keepout: GridMap | None, config: PlannerConfig) -> None:
         working = WorkingMap(grid, keepout, config.occupied_threshold)
-        self._world = World(grid, working.values, config)
-        self._map, self._config = working, config
+        world: World | None = World(working, config)
+        self._map, self._config, self._sound_world = working, config, world
+
+    @property
+    def _world(self) -> World:
+        if self._sound_world is None:
+            self._sound_world = World(self._map, self._config)
+        return self._sound_world
+
+    @contextmanager
+    def _changing(self) -> Iterator[World]:
+        """Yield the world, which is dropped if the block fails, since it may be half changed."""
+        world = self._world
+        self._sound_world = None
+        yield world
+        self._sound_world = world
 
     @property
     def grid(self) -> GridMap:
@@ -59,7 +73,7 @@ class Planner:
         """Change the settings, keeping the prepared data if it still holds."""
         with self._lock:
             if not self._config.same_graph(_expect(PlannerConfig, "config", config)):
-                self._rebuild(self.grid, self._map.keepout, config)
+                self._rebuild(self._map.grid, self._map.keepout, config)
             self._config = config
 
     def update(self, grid: GridMap) -> bool:
@@ -68,8 +82,10 @@ class Planner:
             if not self._map.fits(_expect(GridMap, "grid", grid)):
                 self._rebuild(grid, self._map.keepout, self._config)
                 return True
-            changes = self._map.replace(grid)
-            self._world.refresh(self._map.values, changes)
+            newer, changes = self._map.replaced(grid)
+            with self._changing() as world:
+                world.refresh(newer, changes)
+                self._map = newer
             return bool(changes)
 
     def patch(self, x: int, y: int, occupancy: ArrayLike) -> bool:
@@ -78,8 +94,10 @@ class Planner:
             raise ValueError(f"a patch's x and y must be whole numbers of cells, not {x!r}, {y!r}")
         cells = GridMap(occupancy, 1.0).occupancy
         with self._lock:
-            changes = self._map.patch(int(x), int(y), cells)
-            self._world.refresh(self._map.values, changes)
+            self._map.check_patch(int(x), int(y), cells)
+            with self._changing() as world:
+                changes = self._map.patch(int(x), int(y), cells)
+                world.refresh(self._map, changes)
             return bool(changes)
 
     def set_keepout(self, mask: GridMap | None) -> None:
@@ -87,7 +105,7 @@ class Planner:
         if mask is not None:
             _expect(GridMap, "mask", mask)
         with self._lock:
-            self._rebuild(self.grid, mask, self._config)
+            self._rebuild(self._map.grid, mask, self._config)
 
     def costs(self) -> Costs:
         """Return the cost to enter each cell, [row, column]; infinite where it is blocked."""
@@ -96,7 +114,9 @@ class Planner:
 
     def costmap(self, *, cancelled: Cancelled = None) -> NDArray[np.int8]:
         """Return the costs in the scale of Nav2's published costmap, [row, column]."""
-        self._world.space.field.whole(Deadline(cancelled=cancelled))  # most of it, without the lock
+        with self._lock:
+            field = self._world.space.field
+        field.fill_in_turns(Deadline(cancelled=cancelled), self._lock)
         with self._lock:
             return costmap_of(self._world.space, self._config.cost_weight)
 
@@ -111,10 +131,10 @@ class Planner:
         Raises:
             PlanningError: CANCELLED, once `cancelled()` is true. The planner stays usable.
         """
+        deadline = Deadline(cancelled=cancelled)
         with self._lock:
-            self._map.take_ownership()  # so that the first patch need not copy the map
-            self._world.refresh(self._map.values, [])
-        self._world.pilot.prepare(Deadline(cancelled=cancelled))
+            world = self._world
+        world.pilot.prepare(deadline, self._lock)
 
     def plan(
         self,
@@ -135,17 +155,30 @@ class Planner:
         Raises:
             PlanningError: The request has no answer. The error says why.
         """
+        with self._request(start, goal, tolerance, cancelled) as (request, deadline):
+            return self._world.plan(request, deadline)
+
+    @contextmanager
+    def _request(
+        self,
+        start: Sequence[float],
+        goal: Sequence[float],
+        tolerance: float | None,
+        cancelled: Cancelled,
+    ) -> Iterator[tuple[Request, Deadline]]:
+        """Check a request, wait for its turn, and start its clock."""
         ends = finite_numbers("start", start, *_POSE), finite_numbers("goal", goal, *_POSE)
-        with self._lock:
+        with self._lock.unless_stopped(Deadline(cancelled=cancelled)):
             config = self._config
             tolerance = config.tolerance if tolerance is None else checked("tolerance", tolerance)
             warm_up(config.heading_matters)
-            deadline = Deadline(config.max_planning_time, cancelled)
             try:
-                return self._world.plan(Request(*ends, tolerance, config), deadline)
-            except PlanningError as error:
-                if error.code == ErrorCode.NO_VALID_PATH:
-                    self._map.lend()  # its explanation will read the map later
+                yield (
+                    Request(*ends, tolerance, config),
+                    Deadline(config.max_planning_time, cancelled),
+                )
+            except (MemoryError, KeyboardInterrupt):
+                self._sound_world = None  # these can strike between any two steps
                 raise
 
     def replan(self, plan: Plan, start: Sequence[float], *, cancelled: Cancelled = None) -> Plan:
@@ -153,22 +186,29 @@ class Planner:
 
         The earlier route is kept while it is clear and costs at most 5% more than the best.
         """
-        _, goal, tolerance, _ = _expect(Plan, "plan", plan).request
-        with self._lock:
-            fresh = self.plan(start, goal, tolerance=tolerance, cancelled=cancelled)
-            return kept_or_fresh(self._world, plan, fresh)
+        _, goal, tolerance, _ = _checked_plan(plan).request
+        with self._request(start, goal, tolerance, cancelled) as (request, deadline):
+            fresh = self._world.plan(request, deadline)
+            return kept_or_fresh(self._world, plan, fresh, deadline)
 
     def clearance(self, plan: Plan) -> float:
         """Return the least distance in metres from the robot's origin to an obstacle on a plan."""
         with self._lock:
             space = self._world.space
-            path = in_cells(space.grid, plan.poses)
+            path = in_cells(space.grid, _checked_plan(plan).poses)
             return polyline_clearance(space.obstacles, path, np.inf, 0.0) * space.grid.resolution
 
     def is_blocked(self, plan: Plan) -> bool:
         """Whether an earlier plan now runs into an obstacle."""
         with self._lock:
-            return self._world.is_blocked(plan)
+            return self._world.is_blocked(_checked_plan(plan))
+
+
+def _checked_plan(plan: Plan) -> Plan:
+    poses = _expect(np.ndarray, "plan.poses", _expect(Plan, "plan", plan).poses)
+    if poses.shape[1:] != (3,) or len(poses) < 2 or not abs(poses).max() < 1e12:
+        raise ValueError("plan.poses must be two or more rows of finite x, y and yaw")
+    return plan
 
 
 def _expect(kind: type[_Kind], name: str, value: object) -> _Kind:

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from astar_planner.deadline import Cancelled
 from astar_planner.limits import check_pose_count
 from astar_planner.plan import End, Plan
-from astar_planner.planner import Cancelled, Planner
+from astar_planner.planner import Planner
 
 
 def plan_through(planner: Planner, start: End, goals: Sequence[End], cancelled: Cancelled) -> Plan:

@@ -9,13 +9,14 @@ import cv2
 from astar_planner.trips.warm_up import warm_up
 from benchmarks.changes import change_tables
 from benchmarks.chart import save_chart
+from benchmarks.deadlines import deadline_tables
 from benchmarks.maps import MAPS
 from benchmarks.planning import planning_tables
 from benchmarks.search import Results, search_tables
 from benchmarks.service import service_tables
 from benchmarks.shapes import shape_tables
 
-_PARTS = ("search", "planning", "shapes", "changes", "service")
+_PARTS = ("search", "planning", "shapes", "changes", "deadlines", "service")
 _DOCS = Path(__file__).parents[1] / "docs"
 _HEADING = "## Results\n"
 
@@ -35,6 +36,7 @@ def main() -> None:
     tables += planning_tables(options.maps) if "planning" in options.parts else []
     tables += shape_tables(options.maps) if "shapes" in options.parts else []
     tables += change_tables(options.maps) if "changes" in options.parts else []
+    tables += deadline_tables() if "deadlines" in options.parts else []
     tables += service_tables(options.maps) if "service" in options.parts else []
     if options.write:
         page = _DOCS / "benchmarks.md"

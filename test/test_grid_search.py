@@ -1,5 +1,7 @@
 import os
+import re
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,8 +12,11 @@ from oracles import cheapest_costs, shared, walk
 from scenes import refusal
 from scipy import ndimage
 
+import astar_planner
 from astar_planner import GridSearch, load_map
 from astar_planner.search.grid import landmarks
+
+PAGES = "python", "refusals", "parameters"
 
 
 def patches(rng, shape, values):
@@ -126,7 +131,7 @@ def test_prepare_scales_back_to_its_memory_budget(monkeypatch, budget):
     costs = bands(np.random.default_rng(1), (100, 100))
     search = GridSearch(costs)
     search.prepare()
-    assert budget / 2 <= search._prepared.graph.landmarks.nbytes <= budget
+    assert budget / 2 <= search._search.prepared.graph.landmarks.nbytes <= budget
     start, *goals = np.argwhere(costs < np.inf)[::300, ::-1].tolist()
     check_against_dijkstra(search, costs, 8, start, goals)
 
@@ -162,3 +167,17 @@ def test_bad_costs_are_named(cost):
 def test_bad_arguments_are_named(arguments, named):
     with pytest.raises(ValueError, match=named):
         GridSearch(np.ones((3, 3))).find(*arguments)
+
+
+@pytest.mark.parametrize("name", [name for name in astar_planner.__all__ if name[0].isupper()])
+def test_exported_classes_offer_only_what_the_manual_describes(name):
+    docs = Path(__file__).parents[1] / "docs"
+    manual = "".join((docs / f"{page}.md").read_text() for page in PAGES)
+    offered = [member for member in vars(getattr(astar_planner, name)) if member[0] != "_"]
+    assert offered or name == "Route"
+    assert [member for member in offered if not re.search(rf"[`.]{member}\b", manual)] == []
+
+
+@pytest.mark.parametrize("cell", [(-1, 0), (3, 0), (0, 10**9)])
+def test_a_cell_off_the_grid_is_refused(cell):
+    assert refusal(GridSearch(np.ones((3, 3))).find, (0, 0), cell).code == "GOAL_OUTSIDE_MAP"

@@ -28,7 +28,7 @@ def lattice_of(occupancy, model, reverse, pitch):
         inflation_radius=5,
     )
     planner = Planner(GridMap(occupancy, 1), config)
-    return planner, planner._world.pilot.courses.search_at(pitch)
+    return planner, planner._world.pilot.courses.search_at(pitch, NEVER)
 
 
 def cells_of(spans):

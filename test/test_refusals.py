@@ -5,8 +5,10 @@ import numpy as np
 import pytest
 from oracles import blocked_cells, distance_to, in_metres, obstacle_shape
 from scenes import cluttered, refusal, room
+from scipy import ndimage
 
 from astar_planner import GridMap, Planner, PlannerConfig, PlanningError, refusals
+from astar_planner.maps.office import office
 
 
 def wall_with_doors(*doors):
@@ -117,10 +119,9 @@ def test_the_reported_width_is_the_widest_disc_that_passes(seed):
 
 
 def test_the_explanation_waits_until_it_is_read_and_survives_pickling(monkeypatch):
-    calls, find = [], refusals.passages.find_bottleneck
-    monkeypatch.setattr(
-        refusals.passages, "find_bottleneck", lambda *a: calls.append(a) or find(*a)
-    )
+    refusals.passages.warm_up_explanations()
+    calls, find = [], refusals.passages.bottlenecks
+    monkeypatch.setattr(refusals.passages, "bottlenecks", lambda *a: calls.append(a) or find(*a))
     error = refusal(Planner(wall_with_doors()).plan, (1, 1), (5, 1))
     assert not calls
     copy = pickle.loads(pickle.dumps(error))
@@ -152,3 +153,41 @@ def test_cancelling_interrupts_a_search_or_a_preparation_midway():
         answers = iter([False] * checks + [True])
         assert refusal(work, cancelled=answers.__next__).code == "CANCELLED"
         assert np.array_equal(planner.plan((1, 1), (39, 1)).poses, expected.poses)
+
+
+def test_the_wall_that_is_named_parts_the_two_ends():
+    cells = office().occupancy.copy()
+    cells[5:118, 200:206] = 100
+    error = refusal(Planner(GridMap(cells, 0.05)).plan, (1.3, 1.2), (14.6, 8.8))
+    floors = ndimage.label(cells == 0)[0]
+    column, row = (int(metres / 0.05) for metres in error.place)
+    beside = floors[row - 7 : row + 8, column - 7 : column + 8]
+    assert {floors[24, 26], floors[176, 292]} <= set(beside.ravel())
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_named_wall_has_the_starts_floor_on_one_side_only(seed):
+    rng = np.random.default_rng(seed)
+    cells = np.zeros(rng.integers(100, 2500, 2), np.int8)
+    for y, x, length in rng.integers(0, (*cells.shape, 200), (30, 3)):
+        cells[y : y + 2, x : x + length] = cells[y : y + length, x : x + 2] = 100
+    for inset in (10, 20)[: 1 + seed % 2]:
+        cells[inset : 100 - inset, [inset, 99 - inset]] = 100
+        cells[[inset, 99 - inset], inset : 100 - inset] = 100
+    cells[45:55, 45:55] = 0
+    floors = ndimage.label(cells == 0)[0]
+    ends = [
+        np.array([50, 50]),
+        rng.choice(np.argwhere(floors == np.bincount(floors.ravel()).argmax())),
+    ]
+    start, goal = ends[:: 1 if seed % 4 < 2 else -1]
+    planner = Planner(GridMap(cells, 1), PlannerConfig(robot_radius=0, max_planning_time=60))
+    error = refusal(planner.plan, start[::-1] + 0.5, goal[::-1] + 0.5)
+    column, row = map(int, error.place)
+    assert error.cause == "SOLID_WALL"
+    assert cells[row, column] == 100
+    assert (
+        floors[tuple(start)] in floors[max(row - 1, 0) : row + 2, max(column - 1, 0) : column + 2]
+    )
+    beyond = ndimage.label(floors != floors[tuple(start)], np.ones((3, 3)))[0]
+    assert beyond[row, column] == beyond[tuple(goal)]

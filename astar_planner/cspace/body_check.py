@@ -7,11 +7,12 @@ import numpy as np
 
 from astar_planner.cspace.field import Costs
 from astar_planner.cspace.obstacles import NO_VALUE, Obstacles, blocks, clearance
-from astar_planner.geometry import crosses_ray, point, row
+from astar_planner.geometry import contains, point, relative, row
 from astar_planner.grid import Floats, Point, Pose
 from astar_planner.kernels import inlined, kernel
 from astar_planner.robot.body import Body
 from astar_planner.robot.move_table import SAFETY_GAP
+from astar_planner.watch import must_stop
 
 _LOOK_AHEAD = 3.0
 _HALF_DIAGONAL = 0.7072
@@ -27,13 +28,19 @@ class Surroundings(NamedTuple):
 
 @kernel
 def sweep_is_clear(around: Surroundings, poses: Floats) -> bool:
-    """Whether the body is clear all along (N, 3) poses, moving and turning evenly between them.
+    """Whether the body is clear all along (N, 3) poses, moving and turning evenly between them."""
+    return sweep_keeps(around, poses, SAFETY_GAP)
 
-    No point of it can reach an obstacle before moving as far as the gap that was last measured,
-    so each measurement covers the motion up to the next.
+
+@kernel
+def sweep_keeps(around: Surroundings, poses: Floats, least: float) -> bool:
+    """Like `sweep_is_clear`: false if the gap is seen to fall under `least`, or may to half that.
+
+    This is conservative advancement. No point of the body can reach an obstacle before moving as
+    far as the gap that was last measured, so each measurement covers the motion up to the next.
     """
-    gap = _gap(around, row(poses, 0))
-    if gap < SAFETY_GAP or _encloses_an_obstacle(around, row(poses, 0)):
+    gap = gap_at(around, row(poses, 0))
+    if gap < least or encloses_an_obstacle(around, row(poses, 0)):
         return False
     for index in range(1, len(poses)):
         (x, y, yaw), (to_x, to_y, to_yaw) = row(poses, index - 1), row(poses, index)
@@ -41,16 +48,16 @@ def sweep_is_clear(around: Surroundings, poses: Floats) -> bool:
         travel = math.sqrt(dx * dx + dy * dy) + abs(turn) * (
             around.body.outer - around.body.padding
         )
-        # Half of the safety gap is never spent, which keeps the steps from shrinking to nothing.
-        done = gap - SAFETY_GAP / 2
+        # Half of the least gap is never spent, which keeps the steps from shrinking to nothing.
+        done = gap - least / 2
         while done < travel:
             share = done / travel
-            gap = _gap(around, (x + share * dx, y + share * dy, yaw + share * turn))
-            if gap < SAFETY_GAP:
+            gap = gap_at(around, (x + share * dx, y + share * dy, yaw + share * turn))
+            if gap < least:
                 return False
-            done += gap - SAFETY_GAP / 2
-        gap = done - travel + SAFETY_GAP / 2
-    return True
+            done += gap - least / 2
+        gap = done - travel + least / 2
+    return not must_stop(around.obstacles.watch, 10 * len(poses))
 
 
 @inlined
@@ -69,7 +76,7 @@ def _gap_around_circle(around: Surroundings, pose: Pose) -> float:
 
 
 @kernel
-def _gap(around: Surroundings, pose: Pose) -> float:
+def gap_at(around: Surroundings, pose: Pose) -> float:
     """Return a distance that the body's outline is at least from every obstacle.
 
     Its centre is at least as far from a costmap's inscribed cells.
@@ -78,8 +85,8 @@ def _gap(around: Surroundings, pose: Pose) -> float:
     if gap >= 1:
         return gap
     cos, sin = math.cos(pose[2]), math.sin(pose[2])
-    values, lowest, highest, inscribed, _ = around.obstacles
-    solid = Obstacles(values, lowest, highest, NO_VALUE, 0.0)
+    values, watch, lowest, highest, inscribed, _ = around.obstacles
+    solid = Obstacles(values, watch, lowest, highest, NO_VALUE, 0.0)
     least, before = body.padding + _LOOK_AHEAD, _corner(body, -1, pose, cos, sin)
     for index in range(len(body.corners)):
         corner = _corner(body, index, pose, cos, sin)
@@ -87,30 +94,22 @@ def _gap(around: Surroundings, pose: Pose) -> float:
         before = corner
     gap, centre = least - body.padding, (pose[0], pose[1])
     if inscribed != NO_VALUE and gap > 0:
-        with_inscribed = Obstacles(values, lowest, highest, inscribed, 0.0)
+        with_inscribed = Obstacles(values, watch, lowest, highest, inscribed, 0.0)
         gap = clearance(with_inscribed, centre, centre, gap, 0.0)
     return gap
 
 
 @kernel
-def _encloses_an_obstacle(around: Surroundings, pose: Pose) -> bool:
+def encloses_an_obstacle(around: Surroundings, pose: Pose) -> bool:
     """Whether an obstacle lies inside the outline. A later one would have to cross it first."""
     if _gap_around_circle(around, pose) > 0:
         return False
     (rows, columns), reach = around.obstacles.values.shape, around.body.outer
-    cos, sin = math.cos(pose[2]), math.sin(pose[2])
     for y in range(max(int(pose[1] - reach), 0), min(int(pose[1] + reach) + 1, rows)):
         for x in range(max(int(pose[0] - reach), 0), min(int(pose[0] + reach) + 1, columns)):
             if blocks(around.obstacles, around.obstacles.values[np.uint64(y), np.uint64(x)]):
-                dx, dy = x + 0.5 - pose[0], y + 0.5 - pose[1]
-                if _contains(around.body.corners, cos * dx + sin * dy, cos * dy - sin * dx):
+                if must_stop(around.obstacles.watch, 4 * len(around.body.corners)):
+                    return True
+                if contains(around.body.corners, relative((x + 0.5, y + 0.5), pose)):
                     return True
     return False
-
-
-@inlined
-def _contains(corners: Floats, x: float, y: float) -> bool:
-    inside = False
-    for index in range(len(corners)):
-        inside ^= crosses_ray(point(corners, index - 1), point(corners, index), (x, y))
-    return inside

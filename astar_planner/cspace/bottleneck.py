@@ -1,23 +1,32 @@
 """The narrowest point of the widest way between two places. Everything is in cell coordinates.
 
 A disc cannot get from one place to the other exactly when a ring of obstacles parts them, with no
-gap in it as wide as the disc. So obstacles are joined across their gaps, narrowest first. The gap
-that first closes such a ring is the bottleneck, and its width is exact.
+gap in it as wide as the disc. So obstacles are joined across their gaps, narrowest first, as in
+Kruskal's algorithm. The gap that first closes such a ring is the bottleneck.
 
-A ring parts two places when rays going from them towards +x cross it an odd number of times in
-all. A union-find structure carries that parity along with each obstacle's set.
+Windows around the two places are searched before the whole map.
 """
 
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from astar_planner.cspace.field import Box
+from astar_planner.cspace.free_cells import ring_cells, rings
+from astar_planner.cspace.obstacle_rings import Forest, forest_of, join, unsettled
 from astar_planner.cspace.obstacles import Obstacles, blocked_cells
-from astar_planner.geometry import crosses_ray
+from astar_planner.cspace.walls import parting_wall
+from astar_planner.deadline import Deadline
 from astar_planner.grid import Point
-from astar_planner.kernels import inlined, kernel
+from astar_planner.watch import Watch, watching
+
+_FIRST_HALF_SIDE = 256
+_LARGEST_SHARE_OF_THE_MAP = 1 / 8
+# One ring of cells stands for all that is off the map; a second gives that ring neighbours.
+_FRAME = 2
 
 
 class Bottleneck(NamedTuple):
@@ -27,100 +36,91 @@ class Bottleneck(NamedTuple):
     middle: Point
 
 
-def find_bottleneck(obstacles: Obstacles, a: Point, b: Point, widest: float) -> Bottleneck | None:
-    """Return the bottleneck between two free points, or None if it is wider than `widest`."""
-    values = obstacles.values
-    # One ring of padding stands for all that is off the map; a second gives that ring neighbours.
-    blocked = np.pad(blocked_cells(obstacles, values), 2, constant_values=True)
-    cells, has_corner = _rim_cells(blocked)
-    index_of = np.full(blocked.shape, -1, np.int32)
-    index_of[cells[:, 1], cells[:, 0]] = np.arange(len(cells))
-    parents, parities = np.arange(len(cells)), np.zeros(len(cells), np.bool_)
-    ends = (a[0] + 2, a[1] + 2), (b[0] + 2, b[1] + 2)
+def bottlenecks(
+    obstacles: Obstacles, a: Point, b: Point, widest: float, deadline: Deadline
+) -> Iterator[Bottleneck]:
+    """Yield ever narrower gaps, of at most `widest`, such that no way from a to b is wider.
 
-    offsets, widths = _offsets_by_gap(min(widest, math.hypot(*values.shape)))
-    # Squares that do not touch are nearest where at least one of them has an outer corner.
-    for sources, chosen in ((cells, widths == 0), (cells[has_corner], widths > 0)):
-        offset, source = _join(index_of, sources, offsets[chosen], ends, parents, parities)
+    The last is the bottleneck of the widest way.
+    """
+    for window in _windows(obstacles, a, b):
+        if neck := _bottleneck_within(window, obstacles, (a, b), widest, deadline):
+            yield neck
+            if neck.width == 0:
+                return
+            widest = neck.width - 1e-9
+
+
+def _windows(obstacles: Obstacles, a: Point, b: Point) -> Iterator[Box]:
+    rows, columns = obstacles.values.shape
+    half = _FIRST_HALF_SIDE
+    while (2 * half) ** 2 < _LARGEST_SHARE_OF_THE_MAP * rows * columns:
+        for x, y in ((int(end[0]), int(end[1])) for end in (b, a)):
+            yield max(x - half, 0), max(y - half, 0), min(x + half, columns), min(y + half, rows)
+        half *= 3
+    yield 0, 0, columns, rows
+
+
+def _bottleneck_within(
+    window: Box, obstacles: Obstacles, ends: tuple[Point, Point], widest: float, deadline: Deadline
+) -> Bottleneck | None:
+    """Return the bottleneck that there would be if the rest of the map were free."""
+    free = _framed(window, obstacles, deadline)
+    corner = np.subtract(window[:2], _FRAME)
+    a, b = np.clip(ends - corner, 0.5, np.subtract(free.shape[::-1], 0.5)).tolist()
+    with watching(deadline) as watch:
+        forest = forest_of(free, (tuple(a), tuple(b)), watch)
+        neck = _first_ring(forest, min(widest, math.hypot(*free.shape)), watch, deadline)
+    if neck is None:
+        return None
+    middle = neck.middle if neck.width else parting_wall(free, tuple(a), tuple(b), deadline)
+    return Bottleneck(neck.width, (float(middle[0] + corner[0]), float(middle[1] + corner[1])))
+
+
+def _framed(window: Box, obstacles: Obstacles, deadline: Deadline) -> NDArray[np.bool_]:
+    """Return which cells of a window are free, in a frame that is free where it is on the map."""
+    left, bottom, right, top = window
+    rows, columns = obstacles.values.shape
+    values = obstacles.values[bottom:top, left:right]
+    free = np.zeros(np.add(values.shape, 2 * _FRAME), np.bool_)
+    inside = slice(_FRAME, -_FRAME)
+    free[:_FRAME] = bottom > 0
+    free[-_FRAME:] = top < rows
+    free[inside, :_FRAME] = free[inside, -_FRAME:] = True
+    free[:, :_FRAME] &= left > 0
+    free[:, -_FRAME:] &= right < columns
+    for band in deadline.slices(*values.shape):
+        free[inside, inside][band] = ~blocked_cells(obstacles, values[band])
+    return free
+
+
+def _first_ring(
+    forest: Forest, widest: float, watch: Watch, deadline: Deadline
+) -> Bottleneck | None:
+    sources = forest.rim
+    for offsets, widths in _offsets_by_gap(widest):
+        deadline.check()
+        if widths[0] > 0:
+            sources = unsettled(forest, int(abs(offsets).max()), watch)
+        offset, source = join(forest, sources, offsets, watch)
         if offset >= 0:
-            middle = sources[source] + offsets[chosen][offset] / 2 - 1.5
-            width = float(widths[chosen][offset])
-            if width == 0:
-                while not np.array_equal(parents, grandparents := parents[parents]):
-                    parents = grandparents
-                wall = cells[parents == parents[index_of[tuple(sources[source, ::-1])]]] - 1.5
-                # Of the wall's cells, show the one that is least out of the way.
-                middle = wall[(np.hypot(*(wall - a).T) + np.hypot(*(wall - b).T)).argmin()]
-            return Bottleneck(width, (float(middle[0]), float(middle[1])))
+            y, x = divmod(source, forest.columns)
+            dx, dy = offsets[offset].tolist()
+            return Bottleneck(float(widths[offset]), (x + 0.5 + dx / 2, y + 0.5 + dy / 2))
     return None
 
 
-def _rim_cells(blocked: NDArray[np.bool_]) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
-    """Return the (x, y) of obstacles that have a free side, and which of them have a corner."""
-    free_along_x = ~(blocked[1:-1, :-2] & blocked[1:-1, 2:])
-    free_along_y = ~(blocked[:-2, 1:-1] & blocked[2:, 1:-1])
-    rim = np.flatnonzero(blocked[1:-1, 1:-1] & (free_along_x | free_along_y))
-    y, x = np.divmod(rim, free_along_x.shape[1])
-    return np.column_stack([x + 1, y + 1]), free_along_x[y, x] & free_along_y[y, x]
-
-
-def _offsets_by_gap(widest: float) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
-    """Return the offsets between squares up to `widest` apart, and their gaps, narrowest first."""
-    reach = int(widest) + 1
-    offsets = np.mgrid[-reach : reach + 1, -reach : reach + 1].reshape(2, -1).T
-    widths = np.hypot(*np.maximum(np.abs(offsets) - 1, 0).T)
-    # Among equal gaps, squares straight across come first: their midpoint is mid-gap.
-    order = np.lexsort((np.abs(offsets).sum(axis=1), widths))[1 : (widths <= widest).sum()]
-    return np.ascontiguousarray(offsets[order], np.int64), widths[order]
-
-
-@kernel
-def _join(
-    index_of: NDArray[np.int32],
-    sources: NDArray[np.int64],
-    offsets: NDArray[np.int64],
-    ends: tuple[Point, Point],
-    parents: NDArray[np.int64],
-    parities: NDArray[np.bool_],
-) -> tuple[int, int]:
-    """Join obstacles until a ring parts the ends; return the offset and source that did, or -1."""
-    rows, columns = index_of.shape
-    for offset in range(len(offsets)):
-        dx, dy = offsets[offset, 0], offsets[offset, 1]
-        for source in range(len(sources)):
-            x, y = sources[source, 0], sources[source, 1]
-            if not (0 <= x + dx < columns and 0 <= y + dy < rows) or index_of[y + dy, x + dx] < 0:
-                continue
-            root, parity = _root(parents, parities, index_of[y, x])
-            other_root, other_parity = _root(parents, parities, index_of[y + dy, x + dx])
-            parity ^= other_parity ^ _link_crosses(x, y, dx, dy, ends)
-            if root != other_root:
-                parents[other_root], parities[other_root] = root, parity
-            elif parity:
-                return offset, source
-    return -1, -1
-
-
-@inlined
-def _link_crosses(x: int, y: int, dx: int, dy: int, ends: tuple[Point, Point]) -> bool:
-    """Return the parity of a link from centre to centre by way of the squares' nearest points."""
-    out_x, out_y = 0.5 * np.sign(dx), 0.5 * np.sign(dy)
-    first, last = (x + 0.5, y + 0.5), (x + dx + 0.5, y + dy + 0.5)
-    link = first, (first[0] + out_x, first[1] + out_y), (last[0] - out_x, last[1] - out_y), last
-    odd = False
-    for end in ends:
-        for leg in range(3):
-            odd ^= crosses_ray(link[leg], link[leg + 1], end)
-    return odd
-
-
-@kernel
-def _root(parents: NDArray[np.int64], parities: NDArray[np.bool_], cell: int) -> tuple[int, bool]:
-    parity = False
-    while parents[cell] != cell:
-        parent = parents[cell]
-        parities[cell] ^= parities[parent]
-        parents[cell] = parents[parent]
-        parity ^= parities[cell]
-        cell = parents[cell]
-    return cell, parity
+def _offsets_by_gap(widest: float) -> Iterator[tuple[NDArray[np.int64], NDArray[np.float64]]]:
+    """Yield batches of offsets between squares up to `widest` apart, with gaps, narrowest first."""
+    small = [(-1.0, 0.0), (0.0, 2.0), (2.0, 4.0), (4.0, 8.0)]
+    for inner, outer in [*small, *(ring for ring in rings(widest) if ring[0] >= small[-1][1])]:
+        # The gap between two squares is less than that between their centres by 1 to √2.
+        reach = int(outer) + 2
+        middle, side = (reach + 0.5, reach + 0.5), 2 * reach + 1
+        offsets = ring_cells(middle, max(inner, 0.0), outer + 1.5, side, side) - reach
+        widths = np.hypot(*np.maximum(np.abs(offsets) - 1, 0).T)
+        # Among equal gaps, squares straight across come first: their midpoint is mid-gap.
+        order = np.lexsort((np.abs(offsets).sum(axis=1), widths))
+        order = order[(inner < widths[order]) & (widths[order] <= min(outer, widest))]
+        if len(order):
+            yield offsets[order], widths[order]

@@ -1,21 +1,25 @@
 """How the exact start and goal join the grid. Everything is in cell coordinates."""
 
 import math
-from collections.abc import Callable, Iterator
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from astar_planner.cspace.free_cells import free_patches, rings
+import numpy as np
+from numpy.typing import NDArray
+
+from astar_planner.cspace.free_cells import free_cells_outwards
 from astar_planner.cspace.obstacles import Obstacles, clearance, is_clear
+from astar_planner.cspace.penetration import goes_no_deeper
+from astar_planner.cspace.regions import label_passable
 from astar_planner.cspace.space import Space
 from astar_planner.deadline import Deadline
 from astar_planner.grid import Cell, Point, centre
 from astar_planner.kernels import kernel
 
 _ESCAPE_SAMPLES_PER_CELL = 8
-_SLIDES_PER_PATCH = 8
-# A clear point is seldom farther than this from a free centre.
-_LINK_SLACK = 2.0
+_SLIDES = 8
+LINK_SLACK = 2.0
+"""A clear point is seldom farther than this from a free centre."""
 
 
 class Link(NamedTuple):
@@ -37,37 +41,51 @@ def clear_links(space: Space, point: Point, deadline: Deadline) -> Iterator[Link
 
 def escape_links(space: Space, point: Point, deadline: Deadline) -> Iterator[Link]:
     """Yield the ways out for a robot that overlaps an obstacle, shortest first."""
-    return _first_links(
-        space,
-        point,
-        lambda cell: _is_escape(space.obstacles, point, centre(cell), space.radius),
-        deadline,
+    obstacles, body = space.obstacles, space.bare_body
+    really_overlaps = space.clearance(point, point) <= body.outer
+
+    def is_way_out(cell: Cell) -> bool:
+        if not _is_escape(obstacles, point, centre(cell), space.radius):
+            return False
+        # Its gap only grows, but it may still brush a second obstacle as it leaves the first.
+        motion = (*point, 0.0), (*centre(cell), 0.0)
+        return not really_overlaps or goes_no_deeper(body, obstacles, *motion)
+
+    return _first_links(space, point, is_way_out, deadline)
+
+
+def nearest_link(
+    space: Space, goal: Point, tolerance: float, rings: Iterable[NDArray[np.int64]]
+) -> Link | None:
+    """Return the clear point nearest to `goal` that the first cells of some rings lead to."""
+    cells: list[Cell] = []
+    for ring in rings:
+        cells += [(x, y) for x, y in ring[: _SLIDES - len(cells)].tolist()]
+        if cells and (len(cells) == _SLIDES or not len(ring)):
+            break
+    links = (
+        Link(_slide(space.obstacles, centre(cell), goal, space.radius), cell) for cell in cells
     )
-
-
-def nearby_links(space: Space, goal: Point, tolerance: float, deadline: Deadline) -> Iterator[Link]:
-    """Yield the nearest clear point of each patch of free cells around `goal`, nearest first."""
-    for tried, circle in rings(space, tolerance):
-        links = []
-        for patch in free_patches(space, goal, circle + _LINK_SLACK, deadline):
-            slides = (
-                Link(_slide(space.obstacles, centre(cell), goal, space.radius), cell)
-                for cell in islice(patch, _SLIDES_PER_PATCH)
-            )
-            links.append(min((math.dist(link.point, goal), link) for link in slides))
-        yield from (link for offset, link in sorted(links) if tried < offset <= circle)
+    best = min(links, key=lambda link: math.dist(link.point, goal), default=None)
+    return best if best and math.dist(best.point, goal) <= tolerance else None
 
 
 def _first_links(
     space: Space, point: Point, is_linked: Callable[[Cell], bool], deadline: Deadline
 ) -> Iterator[Link]:
-    """Yield one link to each patch near `point`: a second would lead nowhere new."""
-    for patch in free_patches(space, point, space.radius + _LINK_SLACK, deadline):
-        for cell in patch:
-            deadline.check()
-            if is_linked(cell):
-                yield Link(point, cell)
-                break
+    """Yield one link to each patch of free cells near `point`: a second would lead nowhere new."""
+    reach = space.radius + LINK_SLACK
+    left, bottom, _, _ = box = space.around(point, reach)
+    patches = label_passable(space.field.window(*box, deadline), deadline)
+    linked = set()
+    for ring in free_cells_outwards(space, point, reach, deadline):
+        for x, y in zip(*ring.T.tolist(), strict=True):
+            patch = patches[y - bottom, x - left]
+            if patch not in linked:
+                deadline.check()
+                if is_linked((x, y)):
+                    linked.add(patch)
+                    yield Link(point, (x, y))
 
 
 @kernel

@@ -1,7 +1,7 @@
 """The cost to enter each cell, worked out a tile at a time when someone first needs it."""
 
-import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 import numpy as np
@@ -24,7 +24,8 @@ CostSource = Callable[[Costs, Box], None]
 class CostField:
     """Entry costs of a grid of `shape` (rows, columns), none below `cheapest`.
 
-    A cost depends only on what `source` sees within `reach` cells of it. Threads may share a field.
+    A cost depends only on what `source` sees within `reach` cells of it. A field is for one
+    thread at a time.
 
     Attributes:
         padded: The cost of cell (x, y) is at [y + 1, x + 1], inside a blocked border.
@@ -42,7 +43,8 @@ class CostField:
         self.padded: Costs = np.zeros((self.rows + 2, self.columns + 2), np.float32)
         self.ready = np.zeros((-(-self.rows // TILE), -(-self.columns // TILE)), np.bool_)
         self.flat = np.zeros((*self.ready.shape, 2, TILE), np.uint64)
-        self._source, self._reach, self._lock = source, reach, threading.Lock()
+        self._source = source
+        self._reach = reach
 
     @classmethod
     def of(cls, costs: NDArray[Any], cheapest: float) -> "CostField":
@@ -58,11 +60,10 @@ class CostField:
             return
         left, bottom = tile_x * TILE, tile_y * TILE
         right, top = min(left + TILE, self.columns) + 2, min(bottom + TILE, self.rows) + 2
-        with self._lock:
-            if self._source is not None:
-                self._source(self.padded, (left, bottom, right, top))
-            self.flat[tile_y, tile_x] = _flat_bits(self.padded, left, bottom, right, top)
-            self.ready[tile_y, tile_x] = True
+        if self._source is not None:
+            self._source(self.padded, (left, bottom, right, top))
+        self.flat[tile_y, tile_x] = _flat_bits(self.padded, left, bottom, right, top)
+        self.ready[tile_y, tile_x] = True
 
     def affected_by(self, change: Box) -> Box:
         """Return the cells whose cost depends on those of a box."""
@@ -76,11 +77,28 @@ class CostField:
     def forget(self, box: Box) -> Box:
         """Mark the costs in a box as not known. Return the cells whose tiles need filling."""
         # The cells just outside it are flat or not according to those inside.
-        left, bottom, right, top = stale = self._grown(box, 1)
-        with self._lock:
-            self.ready[bottom // TILE : -(-top // TILE), left // TILE : -(-right // TILE)] = False
-            self.padded[box[1] + 1 : box[3] + 1, box[0] + 1 : box[2] + 1] = 0
+        stale = self._grown(box, 1)
+        self.ready[_tiles_of(stale)] = False
+        self._view(box)[:] = 0
         return stale
+
+    @contextmanager
+    def set_aside(self, box: Box, deadline: Deadline) -> Iterator[None]:
+        """Forget the costs in a box, and put them back as they were when the block ends."""
+        tiles = _tiles_of(self._grown(box, 1))
+        ready, flat, costs = self.ready[tiles].copy(), self.flat[tiles].copy(), self._view(box)
+        saved = []
+        try:
+            self.ready[tiles] = False
+            for rows in deadline.slices(*costs.shape):
+                saved.append((rows, costs[rows].copy()))
+                costs[rows] = 0
+            yield
+        finally:
+            for rows, old in saved:
+                costs[rows] = old
+            self.flat[tiles] = flat
+            self.ready[tiles] = ready
 
     def redo(self, boxes: list[Box]) -> list[tuple[Costs, Costs]]:
         """Work out again some boxes of a field that is all ready. Return their old and new costs.
@@ -101,15 +119,46 @@ class CostField:
         self, left: int, bottom: int, right: int, top: int, deadline: Deadline = NEVER
     ) -> Costs:
         """Return a view, [row, column], of the cells from (left, bottom) up to (right, top)."""
-        for tile_y in range(bottom // TILE, -(-top // TILE)):
-            deadline.check()
-            for tile_x in range(left // TILE, -(-right // TILE)):
-                self.fill(tile_x, tile_y)
+        box = left, bottom, right, top
+        ready = self.ready[_tiles_of(box)]
+        if not ready.all():
+            for row, column in zip(*np.nonzero(~ready), strict=True):
+                deadline.check()
+                self.fill(left // TILE + int(column), bottom // TILE + int(row))
+        return self._view(box)
+
+    def _view(self, box: Box) -> Costs:
+        left, bottom, right, top = box
         return self.padded[bottom + 1 : top + 1, left + 1 : right + 1]
 
     def whole(self, deadline: Deadline = NEVER) -> Costs:
         """Return a view of every cell's cost, [row, column]."""
         return self.window(0, 0, self.columns, self.rows, deadline)
+
+    def fill_in_turns(self, deadline: Deadline, lock: AbstractContextManager[None]) -> None:
+        """Fill every tile, holding `lock` for one at a time and the deadline's checks for none."""
+        with lock:
+            tiles = np.argwhere(~self.ready)
+        for tile_y, tile_x in tiles.tolist():
+            deadline.check()
+            with lock:
+                self.fill(tile_x, tile_y)
+
+    def snapshot(self, deadline: Deadline, lock: AbstractContextManager[None]) -> Costs:
+        """Return padded costs that will not change, which are true unless the source did."""
+        self.fill_in_turns(deadline, lock)
+        if self._source is None:
+            return self.padded
+        costs = np.empty_like(self.padded)
+        for rows in deadline.slices(*costs.shape):
+            with lock:
+                costs[rows] = self.padded[rows]
+        return costs
+
+
+def _tiles_of(box: Box) -> tuple[slice, slice]:
+    left, bottom, right, top = box
+    return slice(bottom // TILE, -(-top // TILE)), slice(left // TILE, -(-right // TILE))
 
 
 @allocating_kernel

@@ -2,47 +2,64 @@
 
 import math
 from collections.abc import Iterator
-from itertools import chain
 
 import numpy as np
-from scipy import ndimage
+from numpy.typing import NDArray
 
 from astar_planner.cspace.space import Space
 from astar_planner.deadline import Deadline
-from astar_planner.grid import Cell, Point, centre
+from astar_planner.grid import Point
+from astar_planner.kernels import allocating_kernel
+
+_FIRST_RADIUS = 8.0
+_MOST_CELLS_IN_A_RING = 30_000
 
 
 def free_cells_outwards(
     space: Space, point: Point, reach: float, deadline: Deadline
-) -> Iterator[Cell]:
-    """Yield the free cells whose centres are within `reach` of a point, nearest first."""
-    for tried, circle in rings(space, reach):
-        cells = chain.from_iterable(free_patches(space, point, circle, deadline))
-        by_distance = sorted((math.dist(centre(cell), point), cell) for cell in cells)
-        yield from (cell for distance, cell in by_distance if distance > tried)
+) -> Iterator[NDArray[np.int64]]:
+    """Yield, a ring at a time, the (x, y) of the free cells whose centres are within `reach`."""
+    field = space.field
+    farthest = max(point[0], field.columns - point[0]), max(point[1], field.rows - point[1])
+    for inner, outer in rings(min(reach, math.hypot(*farthest))):
+        deadline.check()
+        field.window(*space.around(point, outer), deadline)
+        cells = ring_cells(point, inner, outer, field.columns, field.rows)
+        cells = cells[field.padded[cells[:, 1] + 1, cells[:, 0] + 1] < np.inf]
+        distances = np.hypot(*(cells + 0.5 - point).T)
+        yield cells[np.argsort(distances, kind="stable")]
 
 
-def rings(space: Space, reach: float) -> Iterator[tuple[float, float]]:
-    """Yield inner and outer radii that double, so that a long reach is paid for only if used."""
-    reach = min(reach, math.hypot(space.field.rows, space.field.columns))
-    inner, outer = -1.0, min(16.0, reach)
+def rings(reach: float) -> Iterator[tuple[float, float]]:
+    """Yield the inner and outer radii of rings that cover a disc, each quick to work on."""
+    inner = -1.0
+    outer = min(_FIRST_RADIUS, reach)
     while inner < reach:
         yield inner, outer
-        inner, outer = outer, min(2 * outer, reach)
+        inner = outer
+        outer = min(2 * inner, math.sqrt(inner**2 + _MOST_CELLS_IN_A_RING / math.pi), reach)
 
 
-def free_patches(
-    space: Space, point: Point, reach: float, deadline: Deadline
-) -> Iterator[Iterator[Cell]]:
-    """Yield the connected patches of free cells within `reach`; patches and cells nearest first."""
-    left, bottom, right, top = space.around(point, reach)
-    rows, columns = np.ogrid[bottom:top, left:right]
-    distance = np.hypot(columns + 0.5 - point[0], rows + 0.5 - point[1])
-    free = (space.field.window(left, bottom, right, top, deadline) < np.inf) & (distance <= reach)
-    y, x = np.nonzero(free)
-    labels, distance = ndimage.label(free)[0][free], distance[free]
-    order = np.lexsort((distance, labels))
-    patches = np.split(order, np.flatnonzero(np.diff(labels[order])) + 1) if len(order) else []
-    for patch in sorted(patches, key=lambda patch: distance[patch[0]]):
-        deadline.check()
-        yield ((int(x[i]) + left, int(y[i]) + bottom) for i in patch)
+@allocating_kernel
+def ring_cells(
+    point: Point, inner: float, outer: float, columns: int, rows: int
+) -> NDArray[np.int64]:
+    """Return the (x, y) of the cells whose centres are beyond `inner` and within `outer`."""
+    hole = max(inner, 0.0) ** 2
+    cells = np.empty((int(np.pi * (outer**2 - hole) + 16 * outer) + 16, 2), np.int64)
+    count = 0
+    for y in range(max(int(point[1] - outer), 0), min(int(point[1] + outer) + 1, rows)):
+        across = (y + 0.5 - point[1]) ** 2
+        half_width = math.sqrt(max(outer**2 - across, 0.0))
+        half_hole = math.sqrt(max(hole - across, 0.0))
+        x = max(int(point[0] - half_width), 0)
+        while x < min(int(point[0] + half_width) + 1, columns):
+            distance = math.sqrt((x + 0.5 - point[0]) ** 2 + across)
+            if inner < distance <= outer:
+                cells[count, 0] = x
+                cells[count, 1] = y
+                count += 1
+            elif distance <= inner:
+                x = max(x, int(point[0] + half_hole) - 2)
+            x += 1
+    return cells[:count]

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from astar_planner.cspace.field import Box, CostField
 from astar_planner.cspace.obstacles import NO_VALUE, Obstacles, blocks
 from astar_planner.cspace.space import Space
+from astar_planner.deadline import Deadline
 from astar_planner.grid import Cell, Floats
 from astar_planner.kernels import inlined, kernel
 from astar_planner.robot.move_table import MoveSet, Spans
@@ -63,13 +64,11 @@ class Lattice:
         rows_and_columns = np.divmod(nodes, self.nodes.stride)
         return tuple((index - BORDER) * self.pitch + self.pitch // 2 for index in rows_and_columns)
 
-    def fill(self, node: int) -> None:
+    def fill(self, node: int, deadline: Deadline) -> None:
         """Make ready the block of a node, and all that its moves can reach."""
         block = [index >> BLOCK_SHIFT for index in divmod(node, self.nodes.stride)[::-1]]
         low = [max((index << BLOCK_SHIFT) - self.moves.reach - BORDER, 0) for index in block]
         high = [(index + 1 << BLOCK_SHIFT) + self.moves.reach + BORDER for index in block]
-        window = self._values[low[1] : high[1], low[0] : high[0]]
-        window["cost"] = np.inf
         left, bottom = (max(index - BORDER, 0) for index in low)
         right, top = (
             min(index - BORDER, size) for index, size in zip(high, self._size, strict=True)
@@ -82,8 +81,11 @@ class Lattice:
             right * pitch + last,
             top * pitch + last,
         )
-        for name, field in self._fields.items():
-            inside[name] = field.window(*edges)[::pitch, ::pitch]
+        # Nothing is written until the deadline can no longer cut in, for ready blocks overlap it.
+        windows = {name: field.window(*edges, deadline) for name, field in self._fields.items()}
+        self._values[low[1] : high[1], low[0] : high[0]]["cost"] = np.inf
+        for name, window in windows.items():
+            inside[name] = window[::pitch, ::pitch]
         self.nodes.ready[block[1], block[0]] = True
 
 

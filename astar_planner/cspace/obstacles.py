@@ -10,6 +10,7 @@ from astar_planner.config import PlannerConfig
 from astar_planner.geometry import point
 from astar_planner.grid import OCCUPIED, UNKNOWN, Floats, Point
 from astar_planner.kernels import inlined, kernel
+from astar_planner.watch import Watch, must_stop
 
 UNKNOWN_BYTE = UNKNOWN & 0xFF
 INSCRIBED = 99
@@ -21,9 +22,11 @@ class Obstacles(NamedTuple):
 
     Occupancy is read as unsigned bytes, which puts unknown at the top of the range. On a costmap,
     `inscribed` cells block only the robot's centre, so they count as `head_start` farther away.
+    Kernels count the cells that they read on `watch`; once it stops them, nothing is clear.
     """
 
     values: NDArray[np.uint8]
+    watch: Watch
     lowest: int
     highest: int
     inscribed: int = NO_VALUE
@@ -31,22 +34,21 @@ class Obstacles(NamedTuple):
 
 
 def obstacles_of(
-    occupancy: NDArray[np.int8], config: PlannerConfig, head_start: float
+    occupancy: NDArray[np.int8], config: PlannerConfig, head_start: float, watch: Watch
 ) -> Obstacles:
     """Return a read-only view of `occupancy` as obstacles."""
     values = occupancy.view(np.uint8)
     values.flags.writeable = False
     highest = OCCUPIED if config.allow_unknown else UNKNOWN_BYTE
     if config.map_type == "costmap":
-        return Obstacles(values, OCCUPIED, highest, INSCRIBED, head_start)
-    return Obstacles(values, config.occupied_threshold, highest)
+        return Obstacles(values, watch, OCCUPIED, highest, INSCRIBED, head_start)
+    return Obstacles(values, watch, config.occupied_threshold, highest)
 
 
 def for_the_centre(obstacles: Obstacles) -> Obstacles:
     """Return as plain obstacles all the cells that the robot's centre may not enter."""
-    return Obstacles(
-        obstacles.values, min(obstacles.lowest, obstacles.inscribed), obstacles.highest
-    )
+    lowest = min(obstacles.lowest, obstacles.inscribed)
+    return Obstacles(obstacles.values, obstacles.watch, lowest, obstacles.highest)
 
 
 def known_only(obstacles: Obstacles) -> Obstacles:
@@ -56,7 +58,10 @@ def known_only(obstacles: Obstacles) -> Obstacles:
 
 def room_at(obstacles: Obstacles, place: Point, enough: float) -> float:
     """Return the distance from a point to the nearest obstacle, capped at `enough`."""
-    return clearance(obstacles, place, place, enough, 0.0)
+    reach = min(16.0, enough)
+    while (room := clearance(obstacles, place, place, reach, 0.0)) == reach < enough:
+        reach = min(4 * reach, enough)
+    return room
 
 
 def blocked_cells(obstacles: Obstacles, values: NDArray[np.uint8]) -> NDArray[np.bool_]:
@@ -90,7 +95,10 @@ def clearance(obstacles: Obstacles, a: Point, b: Point, enough: float, too_littl
         else:
             last = bx
         left = max(0, int(min(first, last) - least))
-        for x in range(left, min(int(max(first, last) + least) + 1, columns)):
+        right = min(int(max(first, last) + least) + 1, columns)
+        if must_stop(obstacles.watch, right - left + 8):
+            return 0.0
+        for x in range(left, right):
             value = obstacles.values[np.uint64(y), np.uint64(x)]
             if blocks(obstacles, value) | (value == obstacles.inscribed):
                 distance = _distance_to_square((ax - x - 0.5, ay - y - 0.5), bx - ax, by - ay)
@@ -114,6 +122,8 @@ def polyline_clearance(
     for index in range(1, len(points)):
         a, b = point(points, index - 1), point(points, index)
         enough = clearance(obstacles, a, b, enough, too_little)
+        if enough <= too_little:
+            break
     return enough
 
 

@@ -16,12 +16,16 @@ from astar_planner.cspace.obstacles import (
     for_the_centre,
     obstacles_of,
 )
-from astar_planner.grid import GridMap, Point
+from astar_planner.deadline import Deadline
+from astar_planner.grid import GridMap, Point, Pose
 from astar_planner.limits import check_reach
-from astar_planner.robot.body import body_of
+from astar_planner.robot.body import Body, body_of
+from astar_planner.robot.sweep import Stencil, swept_cells
+from astar_planner.watch import new_watch
 
 # In cells. It keeps a point robot from touching, and absorbs the rounding of a map's geometry.
 _HAIRLINE = 1e-4
+_UNDER = _HAIRLINE + 1e-9
 
 
 class Space:
@@ -35,14 +39,17 @@ class Space:
         body_metres: The circle's radius with its padding, in metres.
         radius: The clearance that the robot's centre needs, padding included.
         dearest: The cost of a known cell where the robot just fits.
+        watch: What its obstacles count on.
     """
 
     def __init__(self, grid: GridMap, values: NDArray[np.int8], config: PlannerConfig) -> None:
         check_reach(config, grid.resolution)
         self.body = body = body_of(config, grid.resolution)
+        self.bare_body = body_of(config, grid.resolution, padded=False)
         self.grid = grid
         self.body_metres = body.inner * grid.resolution
         self.radius = body.inner + _HAIRLINE
+        self.watch = new_watch()
         self._config = config
         # Fields hold this list, not the space, so that nothing waits for the cycle collector.
         self._latest: list[Obstacles] = []
@@ -68,12 +75,15 @@ class Space:
 
     def look_at(self, values: NDArray[np.int8]) -> None:
         """Take the obstacles from other occupancy. Fields must be told what changed."""
-        self.obstacles = obstacles_of(values, self._config, self.radius - _HAIRLINE / 2)
+        self.obstacles = obstacles_of(values, self._config, self.radius - _HAIRLINE / 2, self.watch)
         self._latest[:] = [self.obstacles]
 
     def snapshot(self) -> "Space":
-        """Return a space that goes on looking at today's obstacles."""
-        return copy.copy(self)
+        """Return a space that goes on looking at today's obstacles, for any thread."""
+        twin = copy.copy(self)
+        twin.watch = new_watch()
+        twin.obstacles = self.obstacles._replace(watch=twin.watch)
+        return twin
 
     def clearance(self, a: Point, b: Point) -> float:
         """Return the least distance from the segment a-b to an obstacle, capped at `radius`."""
@@ -89,10 +99,17 @@ class Space:
         right, top = min(int(x + reach) + 1, field.columns), min(int(y + reach) + 1, field.rows)
         return max(math.floor(x - reach), 0), max(math.floor(y - reach), 0), right, top
 
-    def unknown_around(self, point: Point, reach: float) -> NDArray[np.int64]:
-        """Return the (x, y) of those of the cells `around` a point that block by being unknown."""
-        left, bottom, right, top = self.around(point, reach)
-        unknown = self.obstacles.values[bottom:top, left:right] == UNKNOWN_BYTE
-        cells = np.argwhere(unknown.T & (self.obstacles.highest == UNKNOWN_BYTE))
-        cells += (left, bottom)
-        return cells
+    def unknown_under(self, body: Body, pose: Pose, deadline: Deadline) -> Stencil | None:
+        """Return the cells that block a body at a pose by being unknown, if any do."""
+        left, bottom, right, top = self.around(pose[:2], body.outer + 1)
+        values = self.obstacles.values
+        if min(self.obstacles.highest, values[bottom:top, left:right].max()) < UNKNOWN_BYTE:
+            return None
+        under = swept_cells(body, np.array([pose]), _UNDER, deadline)
+        left = max(under.left, 0)
+        bottom = max(under.bottom, 0)
+        right = min(under.left + under.mask.shape[1], self.field.columns)
+        top = min(under.bottom + under.mask.shape[0], self.field.rows)
+        unknown = values[bottom:top, left:right] == UNKNOWN_BYTE
+        unknown &= under.part(left, bottom, right, top)
+        return Stencil(left, bottom, unknown) if unknown.any() else None

@@ -1,11 +1,17 @@
 """The map as it is now: the last whole one, its patches since, and the keepout mask."""
 
+import copy
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import numpy as np
 from numpy.typing import NDArray
 
 from astar_planner.cspace.field import TILE, Box
 from astar_planner.cspace.keepout import kept_out
-from astar_planner.grid import OCCUPIED, GridMap
+from astar_planner.deadline import NEVER, Deadline
+from astar_planner.grid import FREE, OCCUPIED, UNKNOWN, GridMap
+from astar_planner.robot.sweep import Stencil
 
 Cells = NDArray[np.int8]
 
@@ -35,32 +41,49 @@ class WorkingMap:
         """Whether a map has the same size, resolution and origin."""
         return self._snapshot.same_geometry(grid)
 
-    def replace(self, grid: GridMap) -> list[Box]:
-        """Take a whole map that `fits`, and return boxes around what changed."""
-        before, self._snapshot, self._patched, self._raw = self.values, grid, False, grid.occupancy
-        self.values = self._masked(self._raw, np.s_[:, :])
-        return _boxes_around(before != self.values, 0, 0)
+    def replaced(self, grid: GridMap) -> tuple["WorkingMap", list[Box]]:
+        """Return the working map for a whole map that `fits`, and boxes around what differs."""
+        newer = copy.copy(self)
+        newer._snapshot, newer._patched, newer._raw = grid, False, grid.occupancy
+        newer.values = self._masked(grid.occupancy, np.s_[:, :])
+        return newer, _boxes_around(self.values != newer.values, 0, 0)
 
-    def patch(self, x: int, y: int, cells: Cells) -> list[Box]:
-        """Overwrite the cells from (x, y) on, and return boxes around what changed."""
+    def check_patch(self, x: int, y: int, cells: Cells) -> None:
+        """Raise `ValueError` unless the cells fit from (x, y) on."""
         (height, width), (rows, columns) = cells.shape, self._raw.shape
         if not (0 <= x <= columns - width and 0 <= y <= rows - height):
             raise ValueError(
                 f"a patch of {width} x {height} cells at ({x}, {y}) does not fit the map of "
                 f"{columns} x {rows} cells"
             )
-        window = np.s_[y : y + height, x : x + width]
+
+    def patch(self, x: int, y: int, cells: Cells) -> list[Box]:
+        """Overwrite the cells from (x, y) on, and return boxes around what changed."""
+        window = np.s_[y : y + cells.shape[0], x : x + cells.shape[1]]
         masked = self._masked(cells, window)
         boxes = _boxes_around(self.values[window] != masked, x, y)
         self.take_ownership()
-        self._raw[window], self.values[window], self._patched = cells, masked, True
+        self._patched = True
+        self._raw[window], self.values[window] = cells, masked
         return boxes
 
-    def take_ownership(self) -> None:
+    @contextmanager
+    def freeing(self, unknown: Stencil) -> Iterator[Box]:
+        """Make unknown cells free in owned `values` until the block ends. Yield their box."""
+        left, bottom, mask = unknown
+        right, top = left + mask.shape[1], bottom + mask.shape[0]
+        window = self.values[bottom:top, left:right]
+        try:
+            np.copyto(window, FREE, where=mask)
+            yield left, bottom, right, top
+        finally:
+            np.copyto(window, UNKNOWN, where=mask)
+
+    def take_ownership(self, deadline: Deadline = NEVER) -> None:
         """Make the arrays writable, by copying any that are shared."""
-        self._raw = np.require(self._raw, requirements="W")
-        unmasked = self._kept_out is None
-        self.values = self._raw if unmasked else np.require(self.values, requirements="W")
+        raw = _writable(self._raw, deadline)
+        values = raw if self._kept_out is None else _writable(self.values, deadline)
+        self._raw, self.values = raw, values
 
     def lend(self) -> None:
         """Promise that `values` stays as it is, for someone who keeps it."""
@@ -70,6 +93,14 @@ class WorkingMap:
         if self._kept_out is None:
             return cells
         return np.where(self._kept_out[window], np.int8(OCCUPIED), cells)
+
+
+def _writable(cells: Cells, deadline: Deadline) -> Cells:
+    if cells.flags.writeable:
+        return cells
+    own = np.empty_like(cells)
+    deadline.copy(cells, own)
+    return own
 
 
 def _boxes_around(changed: NDArray[np.bool_], left: int, bottom: int) -> list[Box]:

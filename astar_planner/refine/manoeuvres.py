@@ -12,6 +12,7 @@ from astar_planner.kernels import allocating_kernel
 from astar_planner.refine.terrain import Terrain, line_cost
 from astar_planner.robot.motion import Drive, gear_of, moved, pace, sample, surcharge
 from astar_planner.robot.steering import take_cheapest, ways_between
+from astar_planner.watch import must_stop
 
 _WAYS_TRIED = 3
 
@@ -74,7 +75,14 @@ def best_way(
 @allocating_kernel
 def can_drive(driver: Driver, start: Pose, motions: Floats) -> bool:
     """Whether the body is clear all along motions."""
-    return sweep_is_clear(driver.around, sample(start, motions, driver.spacing, False))
+    for index in range(len(motions)):
+        spacing = driver.spacing if motions[index, 1] else np.inf  # a line needs only its ends
+        poses = sample(start, motions[index : index + 1], spacing, False)
+        is_a_motion = len(poses) > 1 or index == 0
+        if is_a_motion and not sweep_is_clear(driver.around, poses):
+            return False
+        start = row(poses, -1)
+    return True
 
 
 @allocating_kernel
@@ -95,7 +103,7 @@ def shorten_way(
     shorter, count, anchor = np.empty((3 * last, 3)), 0, 0
     while anchor < last:
         way, reached, span = motions[anchor : anchor + 1], anchor + 1, last - anchor
-        while span > 1:
+        while span > 1 and not must_stop(terrain.obstacles.watch, 2000 + 5 * span):
             far = anchor + span
             a, b = row(poses, anchor), row(poses, far)
             bearing = math.atan2(b[1] - a[1], b[0] - a[0])

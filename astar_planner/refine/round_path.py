@@ -7,12 +7,14 @@ from numpy.typing import NDArray
 
 from astar_planner.config import PlannerConfig
 from astar_planner.cspace.space import Space
+from astar_planner.deadline import Deadline
+from astar_planner.geometry import length_of
 from astar_planner.grid import Floats, Point
 from astar_planner.limits import check_pose_count
 from astar_planner.refine.rounding import ARC_STEP, round_corners
 from astar_planner.refine.shorten import shorten
 from astar_planner.refine.spacing import space_evenly
-from astar_planner.refine.terrain import Terrain, on_terrain, polyline_cost
+from astar_planner.refine.terrain import Terrain, on_terrain, polyline_cost, smoothed_in_time
 
 _WIDEST_TURN_METRES = 1.0
 _COST_ALLOWANCE = 1.008
@@ -22,10 +24,14 @@ _SECOND_PULL_SPACING = 2.0
 _SAME_PLACE = 0.05
 
 
-def join_ends(space: Space, start: Point, cells: NDArray[np.int64], goal: Point) -> Floats:
+def join_ends(
+    space: Space, start: Point, cells: NDArray[np.int64], goal: Point, deadline: Deadline
+) -> Floats:
     """Return the exact ends with the route's centres between them, less any that make a hook."""
     points = np.empty((len(cells) + 2, 2))
-    points[0], points[1:-1], points[-1] = start, cells + 0.5, goal
+    points[0], points[-1] = start, goal
+    for part in deadline.slices(len(cells)):
+        np.add(cells[part], 0.5, out=points[1:][part])
     for _ in ("start", "goal"):
         while len(points) > 2 and _can_skip(space, *map(tuple, points[:3].tolist())):
             points[1] = points[0]
@@ -40,24 +46,33 @@ def _can_skip(space: Space, end: Point, centre: Point, onward: Point) -> bool:
     return (doubles_back or math.hypot(dx, dy) < _SAME_PLACE) and space.is_clear(end, onward)
 
 
-def refine(space: Space, route: Floats, config: PlannerConfig) -> Floats:
+def refine(space: Space, route: Floats, config: PlannerConfig, deadline: Deadline) -> Floats:
     """Return evenly spaced points along a clear route, smoothed if `config` asks for it."""
     resolution = space.grid.resolution
-    spacing = config.path_spacing / resolution
-    check_pose_count(config, (len(route) * math.sqrt(2) + 2 * space.radius) * resolution)
 
-    def attempt(terrain: Terrain) -> Floats:
-        if config.smooth and config.connectivity == 8:
-            # A shortcut tends to run on past the obstacle that bends it, so pull from both ends.
-            rough = space_evenly(terrain, shorten(terrain, route), _SECOND_PULL_SPACING, _ANY_TURN)
-            taut = shorten(terrain, rough[::-1].copy())[::-1].copy()
-            curve = round_corners(terrain, taut, _WIDEST_TURN_METRES / resolution)
-            path = space_evenly(terrain, curve, spacing, 2 * ARC_STEP)
-            if polyline_cost(terrain, path) <= _COST_ALLOWANCE * polyline_cost(terrain, route):
-                return path
-        return space_evenly(terrain, route, spacing, _ANY_TURN)
+    def spaced(terrain: Terrain, line: Floats, corner_turn: float) -> Floats:
+        check_pose_count(config, length_of(line) * resolution)
+        return space_evenly(terrain, line, config.path_spacing / resolution, corner_turn)
 
-    return on_terrain(space, attempt)
+    def backwards(line: Floats) -> Floats:
+        turned = np.empty_like(line)
+        deadline.copy(line[::-1], turned)
+        return turned
+
+    def smoothed(terrain: Terrain) -> Floats | None:
+        # A shortcut tends to run on past the obstacle that bends it, so pull from both ends.
+        rough = space_evenly(terrain, shorten(terrain, route), _SECOND_PULL_SPACING, _ANY_TURN)
+        taut = backwards(shorten(terrain, backwards(rough)))
+        curve = round_corners(terrain, taut, _WIDEST_TURN_METRES / resolution)
+        path = spaced(terrain, curve, 2 * ARC_STEP)
+        is_cheap = polyline_cost(terrain, path) <= _COST_ALLOWANCE * polyline_cost(terrain, route)
+        return path if is_cheap else None
+
+    if config.smooth and config.connectivity == 8:
+        path = smoothed_in_time(space, smoothed, deadline)
+        if path is not None:
+            return path
+    return on_terrain(space, lambda terrain: spaced(terrain, route, _ANY_TURN), deadline)
 
 
 def with_lead_in(start: tuple[float, ...], path: Floats, spacing: float) -> Floats:

@@ -7,6 +7,7 @@ from astar_planner.geometry import distance, point, put
 from astar_planner.grid import Floats
 from astar_planner.kernels import allocating_kernel, kernel
 from astar_planner.refine.terrain import Terrain, cell_cost, line_cost
+from astar_planner.watch import must_stop
 
 # A line is up to 8% shorter than grid steps. Were it free to spend all that on passing nearer to
 # obstacles, long lines would graze corners and leave the middle of corridors.
@@ -27,7 +28,7 @@ def shorten(terrain: Terrain, route: Floats) -> Floats:
     while True:
         put(corners, count, point(route, anchor))
         count += 1
-        if anchor == last:
+        if anchor == last or must_stop(terrain.obstacles.watch, 0):
             return corners[:count]
         anchor = _farthest_shortcut(terrain, route, tally, anchor)
 
@@ -35,9 +36,12 @@ def shorten(terrain: Terrain, route: Floats) -> Floats:
 @allocating_kernel
 def _tally(terrain: Terrain, route: Floats) -> Floats:
     """For each point: the length and the cost so far, and the dearest cell on or beside it."""
-    tally = np.zeros((len(route), 3))
+    tally = np.empty((len(route), 3))
     for index in range(len(route)):
+        if must_stop(terrain.obstacles.watch, 10):
+            break
         here = point(route, index)
+        put(tally, index, (0.0, 0.0, 0.0))
         if index:
             before = point(route, index - 1)
             tally[index, _LENGTH] = tally[index - 1, _LENGTH] + distance(before, here)
@@ -80,6 +84,7 @@ def _farthest_shortcut(terrain: Terrain, route: Floats, tally: Floats, anchor: i
 @kernel
 def _is_shortcut(terrain: Terrain, route: Floats, tally: Floats, first: int, last: int) -> bool:
     a, b = point(route, first), point(route, last)
+    must_stop(terrain.obstacles.watch, last - first)
     ceiling = 0.0
     for index in range(first, last + 1):
         ceiling = max(ceiling, tally[np.uint64(index), _CEILING])

@@ -10,6 +10,7 @@ from astar_planner.geometry import distance, point, put, turn_at
 from astar_planner.grid import Floats, Point
 from astar_planner.kernels import allocating_kernel, inlined, kernel
 from astar_planner.refine.terrain import Terrain
+from astar_planner.watch import must_stop
 
 # In cells: how far a step may pass from a bend that it cuts.
 _LARGEST_CUT = 0.1
@@ -22,9 +23,12 @@ def space_evenly(terrain: Terrain, path: Floats, spacing: float, corner_turn: fl
     A corner is a point that turns by more than `corner_turn` radians, or a bend that a step could
     not cut safely.
     """
-    along = np.zeros(len(path))
+    along = np.empty(len(path))
+    along[0] = 0.0
     is_corner = np.ones(len(path), np.bool_)
     for index in range(1, len(path)):
+        if must_stop(terrain.obstacles.watch, 30):
+            return path[:1].copy()
         before, here = point(path, index - 1), point(path, index)
         along[index] = along[index - 1] + distance(before, here)
         if index < len(path) - 1:
@@ -37,6 +41,8 @@ def space_evenly(terrain: Terrain, path: Floats, spacing: float, corner_turn: fl
         while not is_corner[last]:
             last += 1
         steps = max(1, math.ceil((along[last] - along[first]) / spacing * (1 - 1e-10)))
+        if must_stop(terrain.obstacles.watch, 10 * (last - first + steps)):
+            break
         run = slice(first, last + 1)
         bend = _spread(terrain, path[run], along[run], spaced[count : count + steps + 1])
         if bend:

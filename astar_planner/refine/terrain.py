@@ -9,11 +9,17 @@ from numpy.typing import NDArray
 from astar_planner.cspace.field import TILE_SHIFT, Costs
 from astar_planner.cspace.obstacles import Obstacles
 from astar_planner.cspace.space import Space
+from astar_planner.deadline import Deadline
+from astar_planner.errors import ErrorCode, PlanningError
 from astar_planner.geometry import distance, point
 from astar_planner.grid import Floats, Point
 from astar_planner.kernels import inlined, kernel
+from astar_planner.watch import must_stop, watching
 
 _Result = TypeVar("_Result")
+
+# The rest of the time is for spacing the poses of the route as it is.
+_SHARE_FOR_SMOOTHING = 0.8
 
 
 class Terrain(NamedTuple):
@@ -26,7 +32,7 @@ class Terrain(NamedTuple):
     wanted: NDArray[np.bool_]
 
 
-def on_terrain(space: Space, work: Callable[[Terrain], _Result]) -> _Result:
+def on_terrain(space: Space, work: Callable[[Terrain], _Result], deadline: Deadline) -> _Result:
     """Run `work`, and run it again until every tile that it reads is filled."""
     wanted = np.zeros_like(space.field.ready)
     terrain = Terrain(space.obstacles, space.radius, space.field.padded, space.dearest, wanted)
@@ -35,8 +41,23 @@ def on_terrain(space: Space, work: Callable[[Terrain], _Result]) -> _Result:
         if not wanted.any():
             return result
         for tile_y, tile_x in np.argwhere(wanted).tolist():
+            deadline.check()
             space.field.fill(tile_x, tile_y)
         wanted.fill(False)
+
+
+def smoothed_in_time(
+    space: Space, smooth: Callable[[Terrain], _Result], deadline: Deadline
+) -> _Result | None:
+    """Like `on_terrain`, for work that can be done without: None if there is no time for it."""
+    deadline = deadline.share(_SHARE_FOR_SMOOTHING)
+    try:
+        with watching(deadline, space.watch):
+            return on_terrain(space, smooth, deadline)
+    except PlanningError as error:
+        if error.code != ErrorCode.TIMEOUT:
+            raise
+    return None
 
 
 @inlined
@@ -54,6 +75,8 @@ def cell_cost(terrain: Terrain, x: int, y: int) -> float:
 @kernel
 def line_cost(terrain: Terrain, a: Point, b: Point, ceiling: float) -> float:
     """Integrate the cells' costs along a-b; infinite if it crosses one dearer than `ceiling`."""
+    if must_stop(terrain.obstacles.watch, 20 + 4 * int(abs(b[0] - a[0]) + abs(b[1] - a[1]))):
+        return np.inf
     x, y = int(a[0]), int(a[1])
     step_x, per_x, next_x = _crossings(a[0], b[0])
     step_y, per_y, next_y = _crossings(a[1], b[1])
@@ -79,6 +102,8 @@ def polyline_cost(terrain: Terrain, points: Floats) -> float:
     total = 0.0
     for index in range(1, len(points)):
         total += line_cost(terrain, point(points, index - 1), point(points, index), np.inf)
+        if total == np.inf:
+            break
     return total
 
 

@@ -1,46 +1,111 @@
 """Why no route joins two clear points. The cause is sought when it is first asked for."""
 
-from functools import partial
+import functools
+from collections.abc import Callable
+
+import numpy as np
 
 from astar_planner.config import PlannerConfig
-from astar_planner.cspace.bottleneck import Bottleneck, find_bottleneck
+from astar_planner.cspace.bottleneck import Bottleneck, bottlenecks
 from astar_planner.cspace.obstacles import (
     NO_VALUE,
     UNKNOWN_BYTE,
+    Obstacles,
     for_the_centre,
     known_only,
     room_at,
 )
 from astar_planner.cspace.space import Space
+from astar_planner.deadline import NEVER, Deadline
 from astar_planner.errors import Cause, ErrorCode, PlanningError, Reason
-from astar_planner.grid import Point
+from astar_planner.grid import OCCUPIED, GridMap, Point
 from astar_planner.refusals.wording import UNKNOWN_REMEDY, sentences, told_apart, written
+from astar_planner.watch import watching
 
 # In cells. The grid is sure to find a passage this much wider than the robot.
 _GRID_SLACK = 2.0
 _COSTMAP_REMEDY = "Clear that gap, or check the footprint that Nav2 inflates for"
 _COARSE_REMEDY = "Use a map with a finer resolution"
+_UNEXPLAINED = (
+    "no route joins the start to the goal, and there was no time to find what parts them. "
+    "Raise max_planning_time to have that explained"
+)
 
 
-def no_way(space: Space, start: Point, goal: Point, tolerance: float) -> PlanningError:
+def no_way(
+    space: Space, start: Point, goal: Point, tolerance: float, deadline: Deadline
+) -> PlanningError:
     """Refuse a trip that a round robot, or a polygon's inscribed circle, cannot make."""
-    why = partial(_why_no_way, space.snapshot(), start, goal, tolerance)
-    return PlanningError(ErrorCode.NO_VALID_PATH, why)
+    return _refusal(functools.partial(_why_no_way, start, goal, tolerance), space, deadline)
 
 
 def no_manoeuvre(
-    space: Space, config: PlannerConfig, start: Point, goal: Point, tolerance: float
+    space: Space,
+    config: PlannerConfig,
+    start: Point,
+    goal: Point,
+    tolerance: float,
+    deadline: Deadline,
 ) -> PlanningError:
     """Refuse a trip that the inscribed circle can make, but the robot cannot."""
-    why = partial(_why_no_manoeuvre, space.snapshot(), config, start, goal, tolerance)
-    return PlanningError(ErrorCode.NO_VALID_PATH, why)
+    why = functools.partial(_why_no_manoeuvre, config, start, goal, tolerance)
+    return _refusal(why, space, deadline)
 
 
-def _why_no_way(space: Space, start: Point, goal: Point, tolerance: float) -> Reason:
-    diameter, needed = 2 * space.radius, 2 * space.body_metres
-    neck = find_bottleneck(space.obstacles, start, goal, diameter + _GRID_SLACK)
+@functools.cache
+def warm_up_explanations() -> None:
+    """Make their kernels ready, so that no deadline counts that."""
+    wall = np.zeros((5, 5), np.int8)
+    for rows in (2, 5):
+        wall[:rows, 2] = OCCUPIED
+        space = Space(GridMap(wall, 1.0), wall, PlannerConfig())
+        _why_no_way((0.5, 0.5), (4.5, 0.5), 0.0, space, NEVER)
+
+
+def _refusal(
+    why: Callable[[Space, Deadline], Reason], space: Space, deadline: Deadline
+) -> PlanningError:
+    """Return a refusal whose explanation may take as long as the request had left."""
+    space, resume = space.snapshot(), deadline.suspended()
+
+    def explain() -> Reason:
+        warm_up_explanations()
+        deadline = resume()
+        try:
+            with watching(deadline, space.watch):
+                return why(space, deadline)
+        except PlanningError:
+            return Reason(_UNEXPLAINED)
+
+    return PlanningError(ErrorCode.NO_VALID_PATH, explain)
+
+
+def _bottleneck(
+    obstacles: Obstacles,
+    ends: tuple[Point, Point],
+    widest: float,
+    deadline: Deadline,
+    narrow_enough: float = 0.0,
+) -> Bottleneck | None:
+    """Return the nearest gap that is `narrow_enough` or, as far as time allows, the narrowest."""
+    neck = None
+    try:
+        for neck in bottlenecks(obstacles, *ends, widest, deadline):
+            if neck.width < narrow_enough:
+                break
+    except PlanningError:
+        if neck is None or narrow_enough:
+            raise
+    return neck
+
+
+def _why_no_way(
+    start: Point, goal: Point, tolerance: float, space: Space, deadline: Deadline
+) -> Reason:
+    diameter, needed, ends = 2 * space.radius, 2 * space.body_metres, (start, goal)
+    neck = _bottleneck(space.obstacles, ends, diameter + _GRID_SLACK, deadline, diameter)
     may_fit = space.obstacles.inscribed != NO_VALUE and (neck is None or neck.width >= diameter)
-    if may_fit and (closed := find_bottleneck(for_the_centre(space.obstacles), start, goal, 0.0)):
+    if may_fit and (closed := _bottleneck(for_the_centre(space.obstacles), ends, 0.0, deadline)):
         place = space.grid.to_metres(*closed.middle)
         finding = f"the costmap's inscribed cells (99) close the way at {written(place)}"
         return Reason(f"{finding}. {_COSTMAP_REMEDY}", Cause.NARROW_GAP, place, needed=needed)
@@ -52,7 +117,7 @@ def _why_no_way(space: Space, start: Point, goal: Point, tolerance: float) -> Re
     place, width = space.grid.to_metres(*neck.middle), neck.width * space.grid.resolution
     has, needs = told_apart(width, needed)
     finding = f"{_narrows(has, place)}; the robot needs {needs} m"
-    if _unknown_is_to_blame(space, start, goal, neck):
+    if _unknown_is_to_blame(space, ends, neck, deadline):
         cause, remedy = Cause.UNKNOWN_SPACE, f"A way leads through unknown space. {UNKNOWN_REMEDY}"
         if neck.width == 0:
             finding = f"no known floor joins the start to the goal; it ends at {written(place)}"
@@ -68,10 +133,15 @@ def _why_no_way(space: Space, start: Point, goal: Point, tolerance: float) -> Re
 
 
 def _why_no_manoeuvre(
-    space: Space, config: PlannerConfig, start: Point, goal: Point, tolerance: float
+    config: PlannerConfig,
+    start: Point,
+    goal: Point,
+    tolerance: float,
+    space: Space,
+    deadline: Deadline,
 ) -> Reason:
     scale, needed = space.grid.resolution, 2 * space.body.outer * space.grid.resolution
-    if neck := find_bottleneck(space.obstacles, start, goal, 2 * space.body.outer):
+    if neck := _bottleneck(space.obstacles, (start, goal), 2 * space.body.outer, deadline):
         place, width = space.grid.to_metres(*neck.middle), neck.width * scale
         where = _narrows(f"{width:.2f}", place)
     else:
@@ -100,8 +170,11 @@ def _tighter_end(space: Space, *ends: Point) -> tuple[float, Point]:
     return min((room_at(space.obstacles, end, 1e9), end) for end in ends)
 
 
-def _unknown_is_to_blame(space: Space, start: Point, goal: Point, neck: Bottleneck) -> bool:
+def _unknown_is_to_blame(
+    space: Space, ends: tuple[Point, Point], neck: Bottleneck, deadline: Deadline
+) -> bool:
     obstacles, widest = space.obstacles, max(2 * space.radius, neck.width)
-    if obstacles.highest < UNKNOWN_BYTE or obstacles.values.max() < UNKNOWN_BYTE:
+    bands = (obstacles.values[rows] for rows in deadline.slices(*obstacles.values.shape))
+    if obstacles.highest < UNKNOWN_BYTE or all(band.max() < UNKNOWN_BYTE for band in bands):
         return False
-    return find_bottleneck(known_only(obstacles), start, goal, widest) is None
+    return not any(bottlenecks(known_only(obstacles), *ends, widest, deadline))

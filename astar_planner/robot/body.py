@@ -20,9 +20,12 @@ class Body(NamedTuple):
     """The radius of the smallest one that contains it."""
 
 
-def body_of(config: PlannerConfig, resolution: float) -> Body:
+POINT_BODY = Body(np.zeros((1, 2)), 0.0, 0.0, 0.0)
+
+
+def body_of(config: PlannerConfig, resolution: float, *, padded: bool = True) -> Body:
     """Return the body on a map whose cells are `resolution` metres wide."""
-    padding = config.footprint_padding / resolution
+    padding = config.footprint_padding / resolution if padded else 0.0
     if not config.footprint:
         radius = config.robot_radius / resolution + padding
         return Body(np.zeros((1, 2)), radius, radius, radius)

@@ -3,12 +3,14 @@
 A state is a heading, plus `HEADINGS` for a car in reverse gear.
 """
 
+import functools
 import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
+from astar_planner.deadline import Deadline
 from astar_planner.grid import Cell, Floats
 from astar_planner.robot.motion import Drive, pace, sample, surcharge
 
@@ -42,10 +44,14 @@ class Move(NamedTuple):
     extra: float
 
 
-def lattice_moves(drive: Drive, pitch: int, along_axes: bool) -> list[Move]:
+def lattice_moves(drive: Drive, pitch: int, along_axes: bool, deadline: Deadline) -> list[Move]:
     """Return every move, in order of its source state."""
     make = _spinner_moves if drive.turns_on_the_spot else _car_moves
-    moves = [move for heading in range(HEADINGS) for move in make(drive, pitch, heading)]
+    moves = []
+    for heading in range(HEADINGS):
+        for move in make(drive, pitch, heading):
+            deadline.check()
+            moves.append(move)
     kept = (move for move in moves if not (along_axes and all(move.chain[-1])))
     return sorted(kept, key=lambda move: move.source)
 
@@ -75,8 +81,10 @@ def _spinner_moves(drive: Drive, pitch: int, heading: int) -> Iterator[Move]:
 def _car_moves(drive: Drive, pitch: int, heading: int) -> Iterator[Move]:
     line = np.array([(pitch * math.hypot(*STEPS[heading]), 0.0, 0.0)])
     forwards = [Move(heading, heading, line, [(0, 0), STEPS[heading]], 1.0, 0.0)]
-    forwards += [_arc(drive, pitch, heading, side * n) for n in _ARC_HEADINGS for side in (1, -1)]
-    yield from forwards
+    yield forwards[-1]
+    for change in (side * count for count in _ARC_HEADINGS for side in (1, -1)):
+        forwards.append(_arc(drive, pitch, heading, change))
+        yield forwards[-1]
     if drive.reverses:
         for source, target, motions, chain, factor, extra in forwards:
             mirrored, backwards = [(-x, -y) for x, y in chain], motions * (-1, 1, 1)
@@ -86,13 +94,15 @@ def _car_moves(drive: Drive, pitch: int, heading: int) -> Iterator[Move]:
             yield Move(*gears, np.empty((0, 3)), [(0, 0)], 1.0, drive.cusp_price)
 
 
+@functools.lru_cache(maxsize=1024)  # so that a deadline loses no work
 def _arc(drive: Drive, pitch: int, heading: int, change: int) -> Move:
     """Return the shortest rounded corner that ends on a node and is no tighter than allowed."""
     turn, yaw, target = _turn(heading, change), YAWS[heading], (heading + change) % HEADINGS
     half_tangent = math.tan(abs(turn) / 2)
-    reach = math.ceil(2 * drive.radius / pitch) + 6
-    nodes = np.mgrid[-reach : reach + 1, -reach : reach + 1].reshape(2, -1)
     directions = [[math.cos(yaw), math.cos(yaw + turn)], [math.sin(yaw), math.sin(yaw + turn)]]
+    # A node lies within one step along each heading of where the tightest arc would end.
+    tightest = np.sum(directions, axis=1) * drive.radius * half_tangent / pitch
+    nodes = np.mgrid[-6:7, -6:7].reshape(2, -1) + np.rint(tightest)[:, None]
     legs = np.linalg.solve(directions, nodes * pitch)
     fits = legs.min(axis=0) >= drive.radius * half_tangent - 1e-9
     before, after = legs[:, np.where(fits, legs.sum(axis=0), np.inf).argmin()]

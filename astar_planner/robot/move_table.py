@@ -1,17 +1,20 @@
 """A lattice's moves as arrays for the search, with the cells that each one sweeps."""
 
 import functools
+import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from astar_planner.deadline import Deadline
 from astar_planner.grid import Floats
-from astar_planner.robot.body import Body
+from astar_planner.kernels import kernel
+from astar_planner.robot.body import POINT_BODY, Body
 from astar_planner.robot.lattice_moves import HEADINGS, YAWS, Move, lattice_moves, plain_moves
 from astar_planner.robot.motion import LARGEST_TURN, Drive, sample
-from astar_planner.robot.sweep import row_runs, swept_cells
+from astar_planner.robot.sweep import Stencil, row_runs, swept_cells
 
 SAFETY_GAP = 0.02
 """In cells: how far a body that has a heading keeps from obstacles, beyond its padding."""
@@ -32,6 +35,7 @@ _MOVE = np.dtype(
 _STEP = np.dtype([("x", "i4"), ("y", "i4"), ("length", "f8")])
 Spans = NDArray[np.int64]
 """Rows of (y, first x, last x + 1, whether only the centre goes there), in cells from a node."""
+_NO_SPANS = np.empty((0, 4), np.int64)
 
 
 class MoveTable(NamedTuple):
@@ -63,87 +67,138 @@ class MoveSet(NamedTuple):
     """The most nodes that a move goes along either axis."""
 
 
-def move_set(body: Body, drive: Drive, pitch: int, along_axes: bool) -> MoveSet:
-    """Return the tables, which are kept for the next map of the same resolution."""
-    return _move_set(body.corners.tobytes(), body[1:], drive, pitch, along_axes)
+class _SweptMove(NamedTuple):
+    move: Move
+    steps: NDArray[Any]
+    spans: Spans
+    room: float
+
+
+def move_set(body: Body, drive: Drive, pitch: int, along_axes: bool, deadline: Deadline) -> MoveSet:
+    """Return the tables. Work is kept past a deadline, and for other maps of this resolution."""
+    return _builder(body.corners.tobytes(), body[1:], drive, pitch, along_axes).finish(deadline)
 
 
 @functools.lru_cache(maxsize=8)
-def _move_set(
-    corners: bytes, radii: tuple[float, float, float], drive: Drive, pitch: int, along_axes: bool
-) -> MoveSet:
+def _builder(
+    corners: bytes, radii: tuple[float, ...], drive: Drive, pitch: int, along_axes: bool
+) -> "_Builder":
     body = Body(np.frombuffer(corners).reshape(-1, 2), *radii)
-    moves = lattice_moves(drive, pitch, along_axes)
-    reach = max(int(np.abs(move.chain).max()) for move in moves)
-    sweeps = _Sweeps(body, reach * pitch)
-    tracks = _Sweeps(Body(np.zeros((1, 2)), 0.0, 0.0, 0.0), reach * pitch)
-    forwards, backwards = [], []
-    for move in moves:
-        cells, (x, y) = sweeps.of(move.source, move.motions), move.chain[-1]
-        track = _spans(tracks.of(move.source, move.motions), only_the_centre=True)
-        forwards.append((move, np.vstack([_spans(cells & ~sweeps.of(move.source)), track])))
-        from_end = np.roll(cells, (-y * pitch, -x * pitch), axis=(0, 1))
-        chain = [(node_x - x, node_y - y) for node_x, node_y in move.chain[::-1]]
-        twin = move._replace(source=move.target, target=move.source, chain=chain)
-        track = track - np.array([y, x, x, 0]) * pitch
-        backwards.append((twin, np.vstack([_spans(from_end & ~sweeps.of(move.target)), track])))
-    twins = sorted(range(len(moves)), key=lambda number: moves[number].target)
-    return MoveSet(
-        forwards=_table(forwards, pitch),
-        backwards=_table([backwards[number] for number in twins], pitch),
-        plain=_table([(move, np.empty((0, 4), np.int64)) for move in plain_moves()], pitch),
-        motions=[move.motions for move in moves],
-        twins=twins,
-        standing=[_spans(sweeps.of(heading)) for heading in range(HEADINGS)],
-        reach=reach,
-    )
+    return _Builder(body, drive, pitch, along_axes)
 
 
-class _Sweeps:
-    """Swept cells on one square canvas. A quarter turn of a sweep needs no new geometry."""
+class _Builder:
+    """Sweeps one move at a time. Threads may share it: at worst two sweep the same move."""
 
-    def __init__(self, body: Body, travel: int) -> None:
-        self._body, self._reach = body, int(1.1 * body.outer + 1.2 * travel) + 4
+    def __init__(self, body: Body, drive: Drive, pitch: int, along_axes: bool) -> None:
+        self._body = body
+        self._drive = drive
+        self._pitch = pitch
+        self._along_axes = along_axes
+        self._standing: dict[int, Stencil] = {}
+        self._swept: dict[int, tuple[_SweptMove, _SweptMove]] = {}
+        self._finished: MoveSet | None = None
+
+    def finish(self, deadline: Deadline) -> MoveSet:
+        if self._finished is None:
+            self._finished = self._build(deadline)
+        return self._finished
+
+    def _build(self, deadline: Deadline) -> MoveSet:
+        moves = lattice_moves(self._drive, self._pitch, self._along_axes, deadline)
+        reach = max(max(abs(x), abs(y)) for move in moves for x, y in move.chain)
         # A corner's true arc, and the chords that a path will take, each stray from these chords.
-        self._stray = (body.outer + 2 * travel) * LARGEST_TURN**2 / 8
-        self._known: dict[tuple[int, bytes], NDArray[np.bool_]] = {}
+        stray = (self._body.outer + 2 * reach * self._pitch) * LARGEST_TURN**2 / 8
+        margin = 2 * (SAFETY_GAP + stray)
+        for heading in set(range(HEADINGS)) - self._standing.keys():
+            deadline.check()
+            pose = np.array([(0.5, 0.5, YAWS[heading])])
+            self._standing[heading] = swept_cells(self._body, pose, margin, deadline)
+        for number in set(range(len(moves))) - self._swept.keys():
+            deadline.check()
+            self._swept[number] = self._both_ways(moves[number], margin, deadline)
+        twins = sorted(range(len(moves)), key=lambda number: moves[number].target)
+        return MoveSet(
+            forwards=_table([self._swept[number][0] for number in range(len(moves))], deadline),
+            backwards=_table([self._swept[number][1] for number in twins], deadline),
+            plain=_table([self._measured(move, _NO_SPANS) for move in plain_moves()], deadline),
+            motions=[move.motions for move in moves],
+            twins=twins,
+            standing=[_spans(self._standing[heading]) for heading in range(HEADINGS)],
+            reach=reach,
+        )
 
-    def of(self, state: int, motions: Floats | None = None) -> NDArray[np.bool_]:
-        motions = np.empty((0, 3)) if motions is None else motions
-        quarters, heading = divmod(state % HEADINGS, HEADINGS // 4)
-        key = heading, (motions.round(6) + 0.0).tobytes()
-        if key not in self._known:
-            poses = sample((0.0, 0.0, float(YAWS[heading])), motions, np.inf, False)
-            margin = 2 * (SAFETY_GAP + self._stray)
-            self._known[key] = swept_cells(self._body, poses, margin, self._reach)
-        return np.rot90(self._known[key], -quarters)
+    def _both_ways(
+        self, move: Move, margin: float, deadline: Deadline
+    ) -> tuple[_SweptMove, _SweptMove]:
+        """Return a move, and its twin that leads from its end to its beginning."""
+        start = 0.5, 0.5, float(YAWS[move.source % HEADINGS])
+        poses = sample(start, move.motions, np.inf, False)
+        cells = swept_cells(self._body, poses, margin, deadline)
+        track = _spans(swept_cells(POINT_BODY, poses, margin, deadline), only_the_centre=True)
+
+        def from_node(move: Move, x: int, y: int) -> _SweptMove:
+            x, y = x * self._pitch, y * self._pitch
+            moved = Stencil(cells.left - x, cells.bottom - y, cells.mask.copy())
+            _erase(moved, self._standing[move.source % HEADINGS])
+            return self._measured(move, np.vstack([_spans(moved), track - (y, x, x, 0)]))
+
+        end_x, end_y = move.chain[-1]
+        chain = [(x - end_x, y - end_y) for x, y in move.chain[::-1]]
+        twin = move._replace(source=move.target, target=move.source, chain=chain)
+        return from_node(move, 0, 0), from_node(twin, end_x, end_y)
+
+    def _measured(self, move: Move, spans: Spans) -> _SweptMove:
+        chain = np.array(move.chain, np.int64)
+        steps = np.empty(len(chain) - 1, _STEP)
+        steps["x"], steps["y"] = chain[1:].T
+        steps["length"] = self._pitch * np.hypot(*np.diff(chain, axis=0).T)
+        return _SweptMove(move, steps, spans, _room(spans, chain * self._pitch))
 
 
-def _spans(cells: NDArray[np.bool_], only_the_centre: bool = False) -> Spans:
-    spans = row_runs(cells) - len(cells) // 2
+def _erase(stencil: Stencil, other: Stencil) -> None:
+    left = max(stencil.left, other.left)
+    bottom = max(stencil.bottom, other.bottom)
+    right = min(part.left + part.mask.shape[1] for part in (stencil, other))
+    top = min(part.bottom + part.mask.shape[0] for part in (stencil, other))
+    stencil.part(left, bottom, right, top)[other.part(left, bottom, right, top)] = False
+
+
+def _spans(stencil: Stencil, only_the_centre: bool = False) -> Spans:
+    spans = row_runs(stencil)
     return np.column_stack([spans, np.full(len(spans), only_the_centre, np.int64)])
 
 
-def _table(swept_moves: Sequence[tuple[Move, Spans]], pitch: int) -> MoveTable:
-    rows, span_count = [], 0
-    steps: list[tuple[int, int, float]] = []
-    for move, spans in swept_moves:
-        chain, first_step = np.array(move.chain), len(steps)
-        lengths = pitch * np.hypot(*np.diff(chain, axis=0).T)
-        steps += [(x, y, length) for (x, y), length in zip(move.chain[1:], lengths, strict=True)]
-        places = first_step, len(steps), span_count, span_count + len(spans)
-        rows.append((*move[:2], move.factor, move.extra, _room(spans, chain * pitch), *places))
-        span_count += len(spans)
-    moves = np.array(rows, _MOVE)
+def _table(swept_moves: Sequence[_SweptMove], deadline: Deadline) -> MoveTable:
+    moves = np.empty(len(swept_moves), _MOVE)
+    spans = np.empty((sum(len(swept.spans) for swept in swept_moves), 4), np.int64)
+    step_count = span_count = 0
+    for number, (move, steps, its_spans, room) in enumerate(swept_moves):
+        deadline.check()
+        places = step_count, step_count + len(steps), span_count, span_count + len(its_spans)
+        moves[number] = move.source, move.target, move.factor, move.extra, room, *places
+        spans[span_count : span_count + len(its_spans)] = its_spans
+        step_count += len(steps)
+        span_count += len(its_spans)
     first = np.searchsorted(moves["source"], np.arange(moves["source"].max() + 2))
-    spans = np.concatenate([spans for _, spans in swept_moves])
-    return MoveTable(first, moves, np.array(steps, _STEP), np.ascontiguousarray(spans, np.int64))
+    return MoveTable(first, moves, np.concatenate([swept.steps for swept in swept_moves]), spans)
 
 
+@kernel
 def _room(spans: Spans, chain: NDArray[np.int64]) -> float:
     """Return how far the farthest swept square is from the nearest node of the chain."""
-    cells = np.array([(x, y) for y, first, last, _ in spans.tolist() for x in range(first, last)])
-    if not len(cells):
-        return -1.0
-    gaps = np.maximum(np.abs(cells[:, None] - chain) - 0.5, 0)
-    return float(np.hypot(gaps[..., 0], gaps[..., 1]).min(axis=1).max()) + 1e-3
+    farthest = -1.0
+    node = 0
+    for span in range(len(spans)):
+        for x in range(spans[span, 1], spans[span, 2]):
+            nearest = np.inf
+            # The node that served the last square most often shows that this one is no record.
+            for _ in range(len(chain)):
+                dx = max(abs(x - chain[node, 0]) - 0.5, 0.0)
+                dy = max(abs(spans[span, 0] - chain[node, 1]) - 0.5, 0.0)
+                nearest = min(nearest, dx * dx + dy * dy)
+                if nearest <= farthest:
+                    break
+                node = node + 1 if node + 1 < len(chain) else 0
+            farthest = max(farthest, nearest)
+    return math.sqrt(farthest) + 1e-3 if farthest >= 0 else -1.0

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from astar_planner.deadline import Deadline
 from astar_planner.kernels import inlined, kernel, trailing_zeros
 
 BUCKETS = 1 << 14
@@ -53,13 +54,17 @@ def new_queue() -> Queue:
     )
 
 
-def with_room(queue: Queue, items: int = _SPARE) -> Queue:
+def with_room(queue: Queue, deadline: Deadline, items: int = _SPARE) -> Queue:
     """Return the same queue, grown if need be to take more items."""
     *_, used, heaped = queue.state.item()
-    while max(used, heaped) + items > len(queue.entries):
-        entries, heap = (np.concatenate([part, part]) for part in (queue.entries, queue.heap))
-        queue = queue._replace(entries=entries, heap=heap)
-    return queue
+    needed = max(used, heaped) + items
+    if needed <= len(queue.entries):
+        return queue
+    entries = np.empty(2 * needed, _ENTRY)
+    heap = np.empty(2 * needed, _ENTRY)
+    deadline.copy(queue.entries[:used], entries)
+    deadline.copy(queue.heap[:heaped], heap)
+    return queue._replace(entries=entries, heap=heap)
 
 
 @inlined

@@ -6,11 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from astar_planner.config import PlannerConfig
-from astar_planner.cspace.areas import obstacles_around
+from astar_planner.cspace.areas import obstacles_around, outline
 from astar_planner.cspace.obstacles import room_at
 from astar_planner.cspace.space import Space
 from astar_planner.grid import OCCUPIED, GridMap, Pose
-from astar_planner.robot.sweep import outline
 
 BOX_METRES = 0.6
 SIGHT_METRES = 2.5

@@ -1,70 +1,142 @@
-"""The way out for a polygon or a car that overlaps an obstacle. All is in cell coordinates."""
+"""The way out for a polygon or a car that overlaps an obstacle. All is in cell coordinates.
 
+It is a best-first search over short motions, which goes where there is most room. A body that
+overlaps only with its padding keeps at least half of its real gap.
+"""
+
+import heapq
 import math
-from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
-from astar_planner.cspace.areas import obstacles_around
-from astar_planner.cspace.body_check import sweep_is_clear
-from astar_planner.cspace.obstacles import Obstacles, known_only, polyline_clearance
+from astar_planner.cspace.body_check import (
+    Surroundings,
+    encloses_an_obstacle,
+    gap_at,
+    sweep_is_clear,
+    sweep_keeps,
+)
+from astar_planner.cspace.obstacles import NO_VALUE, known_only, polyline_clearance, room_at
+from astar_planner.cspace.penetration import goes_no_deeper
 from astar_planner.cspace.space import Space
 from astar_planner.deadline import Deadline
-from astar_planner.geometry import distances_along
 from astar_planner.grid import Floats, Pose
 from astar_planner.refine.manoeuvres import Driver
-from astar_planner.robot.motion import Drive, moved
-from astar_planner.robot.move_table import SAFETY_GAP
-from astar_planner.robot.sweep import outline
+from astar_planner.robot.motion import Drive, sample
 
-_STEP = 0.25
+_STEPS = 8
+_MOST_EXPANSIONS = 400
+# In cells: a gap under this counts as touching.
+_TOUCHING = 1e-3
+# In cells of room: what a cell of travel costs, and one that a corner turns through.
+_TRAVEL_PRICE = 0.02
+_TURN_PRICE = 0.02
+_BIN = 0.1
+# In cells: once free, it goes on if it can until it has this gap, which leaves room to steer.
+_COMFORTABLE_GAP = 2.0
+
+
+class _State(NamedTuple):
+    poses: Floats
+    """All the way from the start."""
+    travelled: float
+    price: float
+    widest_gap: float
+    """The most that the unpadded body has had on the way."""
+    is_free: bool = False
 
 
 def escape(space: Space, driver: Driver, start: Pose, deadline: Deadline) -> Floats | None:
-    """Return the shortest single motion that frees the body while its overlap only shrinks."""
-    longest = space.body.outer + 1
-    overlap = _overlap_near(space, start, space.obstacles, longest)
-    motions = _single_motions(driver.drive, longest)
-    overlaps = dict.fromkeys(motions, overlap(start))
-    steps = math.ceil(longest / _STEP)
-    for step in range(steps + 1):
-        for motion, before in list(overlaps.items()):
+    """Return (N, 3) poses that free the body within its radius and a cell, never going deeper."""
+    bare, outer = _bare(space, driver.around), space.body.outer
+    motions = _short_motions(driver.drive, (outer + 1) / _STEPS, outer)
+    waiting = [((True, 0.0), 0, _State(np.array([start]), 0.0, 0.0, _real_gap(bare, start)))]
+    seen: set[tuple[int, ...]] = set()
+    first_free = None
+    for _ in range(_MOST_EXPANSIONS):
+        if not waiting:
+            break
+        state = heapq.heappop(waiting)[2]
+        here = _pose(state.poses[-1])
+        if state.is_free:
+            first_free = first_free or state
+            if gap_at(driver.around, here) >= _COMFORTABLE_GAP:
+                return state.poses
+        for motion in motions:
             deadline.check()
-            pose = moved(start, motion, step / steps)
-            overlaps[motion] = now = overlap(pose)
-            last = moved(start, motion, max(step - 1, 0) / steps)
-            if now > before + 1e-9 or space.clearance(last[:2], pose[:2]) == 0:
-                del overlaps[motion]
-            elif now == 0 and sweep_is_clear(driver.around, np.array([pose])):
-                return np.array([(motion[0] * step / steps, motion[1] * step / steps, motion[2])])
-    return None
+            poses = sample(here, np.array([motion]), driver.spacing, False)
+            x, y, yaw = end = _pose(poses[-1])
+            place = round(x / _BIN), round(y / _BIN), round(yaw * outer / _BIN)
+            travelled = state.travelled + abs(motion[0])
+            if place in seen:
+                continue
+            if state.is_free:
+                is_allowed = sweep_is_clear(driver.around, poses)
+            else:
+                is_short = travelled <= outer + 1 + 1e-9
+                is_allowed = is_short and _is_safe(bare, poses, state.widest_gap / 2)
+            if is_allowed:
+                seen.add(place)
+                gap = _real_gap(bare, end)
+                price = _TRAVEL_PRICE * abs(motion[0]) + _TURN_PRICE * abs(motion[1]) * outer
+                reached = _State(
+                    poses=np.concatenate([state.poses, poses[1:]]),
+                    travelled=travelled,
+                    price=state.price + price,
+                    widest_gap=max(state.widest_gap, gap),
+                    is_free=sweep_is_clear(driver.around, poses[-1:]),
+                )
+                room = gap + room_at(bare.obstacles, (x, y), outer + 1)
+                rank = not reached.is_free, reached.price - room
+                heapq.heappush(waiting, (rank, len(seen), reached))
+    return first_free.poses if first_free else None
 
 
-def stays_as_shallow(space: Space, poses: Floats) -> bool:
-    """Whether (N, 3) poses keep the centre out of known obstacles, and the first overlaps most."""
-    known, (first, *later) = known_only(space.obstacles), map(tuple, poses.tolist())
-    overlap = _overlap_near(space, first, known, float(distances_along(poses)[-1]))
-    deepens = max(map(overlap, later), default=0.0) > overlap(first) + 1e-6
-    return not deepens and polyline_clearance(known, poses, 1.0, 0.0) > 0
+def stays_as_shallow(space: Space, around: Surroundings, poses: Floats) -> bool:
+    """Whether (N, 3) poses are still an escape from the known obstacles."""
+    return _is_safe(_bare(space, around._replace(obstacles=known_only(around.obstacles))), poses, 0)
 
 
-def _overlap_near(
-    space: Space, start: Pose, obstacles: Obstacles, travel: float
-) -> Callable[[Pose], float]:
-    """Return the area that the body overlaps, as a function of poses within `travel` of `start`."""
-    area = obstacles_around(space, obstacles, start[:2], travel + space.body.outer + 2)
-
-    def overlap(pose: Pose) -> float:
-        return float(outline(space.body, np.array(pose), SAFETY_GAP).intersection(area).area)
-
-    return overlap
+def _bare(space: Space, around: Surroundings) -> Surroundings:
+    """Return the body without its padding, among the obstacles that it can really touch."""
+    solid = around.obstacles._replace(inscribed=NO_VALUE)
+    return around._replace(body=space.bare_body, obstacles=solid)
 
 
-def _single_motions(drive: Drive, length: float) -> list[Pose]:
+def _is_safe(bare: Surroundings, poses: Floats, least_gap: float) -> bool:
+    """Whether a body that is clear keeps `least_gap`, and one that is not goes no deeper."""
+    if polyline_clearance(bare.obstacles, poses, 1.0, 0.0) == 0:
+        return False
+    for index in range(len(poses) - 1):
+        before = _pose(poses[index])
+        if _real_gap(bare, before) > 0:
+            return sweep_keeps(bare, poses[index:], max(least_gap, _TOUCHING / 2))
+        if not goes_no_deeper(bare.body, bare.obstacles, before, _pose(poses[index + 1])):
+            return False
+    return True
+
+
+def _real_gap(bare: Surroundings, pose: Pose) -> float:
+    gap = gap_at(bare, pose)
+    return 0.0 if gap < _TOUCHING or encloses_an_obstacle(bare, pose) else gap
+
+
+def _pose(row: Floats) -> Pose:
+    x, y, yaw = row.tolist()
+    return x, y, yaw
+
+
+def _short_motions(drive: Drive, length: float, outer: float) -> list[Pose]:
     gears = (1, -1) if drive.reverses else (1,)
-    turn = min(length / drive.radius, math.pi / 2)
-    motions = [(gear * length, side * turn, 0.0) for side in (0, 1, -1) for gear in gears]
+    tightest = min(length / drive.radius, math.pi / 8)
+    turns = [0.0, *(side * tightest * share for share in (1, 0.3, 0.1) for side in (1, -1))]
+    motions = [(gear * length, turn, 0.0) for turn in turns for gear in gears]
     if drive.slides:
         eighths = (1, 2, 3) if drive.reverses else (1, 2)
         motions += [(length, 0.0, side * n * math.pi / 4) for n in eighths for side in (1, -1)]
-    return motions + [(0.0, 1.0, 0.0), (0.0, -1.0, 0.0)] * drive.turns_on_the_spot
+    if drive.turns_on_the_spot:
+        motions += [
+            (0.0, side * share * length / outer, 0.0) for share in (1, 0.2) for side in (1, -1)
+        ]
+    return motions

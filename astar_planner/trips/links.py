@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from astar_planner.cspace.lattice import Lattice, Nodes, cell_of, spans_are_clear
 from astar_planner.cspace.space import Space
+from astar_planner.deadline import Deadline
 from astar_planner.geometry import put, row
 from astar_planner.grid import Floats, Pose
 from astar_planner.kernels import allocating_kernel
@@ -15,6 +16,7 @@ from astar_planner.refine.manoeuvres import Driver, best_way, can_drive, floor_c
 from astar_planner.refine.terrain import Terrain, on_terrain
 from astar_planner.robot.lattice_moves import HEADINGS, YAWS
 from astar_planner.robot.motion import moved
+from astar_planner.watch import must_stop
 
 _DISTANCES = (0.0, 0.5, 1.0, 1.5, 2.5)
 """How far from the pose to look for states, in turning radii or in the body's outer radii."""
@@ -44,6 +46,7 @@ def links_of(
     poses: Sequence[Pose],
     outgoing: bool,
     short: bool,
+    deadline: Deadline,
 ) -> Links:
     """Return links from any of `poses` to the lattice or, if not `outgoing`, the other way.
 
@@ -51,14 +54,14 @@ def links_of(
     """
     tries = _tries(driver, lattice, poses, outgoing, short)
     costs, motions = on_terrain(
-        space, lambda terrain: _steer(driver, terrain, lattice.nodes, tries, outgoing)
+        space, lambda terrain: _steer(driver, terrain, lattice.nodes, tries, outgoing), deadline
     )
     standing = lattice.moves.standing
-    kept = [
-        index
-        for index in np.flatnonzero(costs < np.inf).tolist()
-        if spans_are_clear(lattice.nodes, tries.nodes[index], standing[tries.headings[index]])
-    ]
+    kept = []
+    for index in np.flatnonzero(costs < np.inf).tolist():
+        deadline.check()
+        if spans_are_clear(lattice.nodes, tries.nodes[index], standing[tries.headings[index]]):
+            kept.append(index)
     motions, states = motions[kept], tries.headings[kept]
     if driver.drive.reverses and not driver.drive.turns_on_the_spot:
         # A car's state has the gear in which its link meets the lattice.
@@ -98,6 +101,8 @@ def _steer(
     count = len(tries.nodes)
     costs, motions = np.full(count, np.inf), np.zeros((count, 4, 3))
     for index in range(count):
+        if must_stop(terrain.obstacles.watch, 2000):
+            break
         pose, distance = row(tries.poses, index), tries.distances[index]
         x, y = cell_of(nodes, tries.nodes[index])
         state = x + 0.5, y + 0.5, YAWS[tries.headings[index]]

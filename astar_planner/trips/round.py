@@ -1,7 +1,8 @@
 """The `Pilot` of a round robot: where a trip joins and leaves the grid, and the way between."""
 
 import math
-from functools import partial
+from collections.abc import Iterator
+from contextlib import AbstractContextManager
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +11,7 @@ from astar_planner import refusals
 from astar_planner.config import PlannerConfig
 from astar_planner.cspace import ends
 from astar_planner.cspace.field import Box
+from astar_planner.cspace.free_cells import free_cells_outwards
 from astar_planner.cspace.obstacles import known_only, polyline_clearance, room_at
 from astar_planner.cspace.space import Space
 from astar_planner.deadline import Deadline
@@ -17,8 +19,8 @@ from astar_planner.grid import NO_CELLS, Cell, Floats, Point, centre
 from astar_planner.plan import End
 from astar_planner.refine.poses import poses_along
 from astar_planner.refine.round_path import join_ends, refine, with_lead_in
-from astar_planner.search.anytime import best_in_time
-from astar_planner.search.grid.search import GridSearch, Route
+from astar_planner.robot.body import POINT_BODY
+from astar_planner.search.grid.search import JumpPointSearch, Route
 from astar_planner.trips.pilot import Footing, Journey, Pilot, Trip
 
 # In cells: the farthest that two points in neighbouring cells can be apart.
@@ -32,14 +34,19 @@ class RoundPilot(Pilot):
 
     def __init__(self, space: Space, config: PlannerConfig) -> None:
         self._space = space
-        self.search = GridSearch(space.field, config.connectivity)
+        self.search = JumpPointSearch(space.field, diagonal=config.connectivity == 8)
 
     def journey(self, trip: Trip) -> Journey:
         space, config, start = self._space, trip.config, (trip.start[0], trip.start[1])
         route, reached = self.route(trip, config.heuristic_weight)
         escaped = not space.is_clear(start, start)
         departure = centre(route.cells[0].tolist()) if escaped else start
-        points = refine(space, join_ends(space, departure, route.cells, reached), config)
+        points = refine(
+            space,
+            join_ends(space, departure, route.cells, reached, trip.deadline),
+            config,
+            trip.deadline,
+        )
         if escaped:
             points = with_lead_in(start, points, config.path_spacing / space.grid.resolution)
         return Journey(points, route.cost, route.expanded, route.bound, reached, escaped)
@@ -66,10 +73,9 @@ class RoundPilot(Pilot):
                 if (cell, last) not in tried:
                     if tried:
                         # One flood has shown that the map is divided; labels spare any more.
-                        self.search.label_regions(deadline)
+                        self.search.prepared.regions(deadline)
                     tried.add((cell, last))
-                    connect = partial(self.search.connect, cell, last)
-                    if route := best_in_time(connect, weight, deadline):
+                    if route := self.search.connect(cell, last, weight, deadline):
                         return route
                 cells.extend(link.cell for link in departures)
             return None
@@ -84,21 +90,34 @@ class RoundPilot(Pilot):
                 return Route(NO_CELLS, 0.0, 0, 1.0), goal
         if trip.tolerance:
             reach = trip.tolerance / space.grid.resolution
-            for arrival in ends.nearby_links(space, goal, reach, deadline):
-                if route := route_to(arrival.cell):
-                    return route, arrival.point
+            rings = free_cells_outwards(space, goal, reach + ends.LINK_SLACK, deadline)
+            nearest = ends.nearest_link(space, goal, reach, rings)
+            if nearest and not (route := route_to(nearest.cell)):
+                rings = self.reachable_outwards(cells, goal, reach + ends.LINK_SLACK, deadline)
+                nearest = ends.nearest_link(space, goal, reach, rings)
+                route = route_to(nearest.cell) if nearest else None
+            if nearest and route:
+                return route, nearest.point
         if not goal_is_clear:
             raise refusals.occupied(space, "goal", goal, trip.tolerance)
         clear_start = centre(cells[0]) if needs_escape else start
-        raise refusals.no_way(space, clear_start, goal, trip.tolerance)
+        raise refusals.no_way(space, clear_start, goal, trip.tolerance, deadline)
 
-    def footings(self, start: End) -> list[Footing]:
+    def reachable_outwards(
+        self, sources: list[Cell], point: Point, reach: float, deadline: Deadline
+    ) -> Iterator[NDArray[np.int64]]:
+        """Like `free_cells_outwards`, for the cells that can be reached from some free ones."""
+        regions = self.search.prepared.regions(deadline)
+        wanted = [regions[y, x] for x, y in sources]
+        for ring in free_cells_outwards(self._space, point, reach, deadline):
+            yield ring[np.isin(regions[ring[:, 1], ring[:, 0]], wanted)]
+
+    def footings(self, start: End, deadline: Deadline) -> list[Footing]:
         space, point = self._space, (start[0], start[1])
         if space.is_clear(point, point):
-            return [Footing(start, NO_CELLS)]
-        cells = space.unknown_around(point, space.radius)
-        gaps = np.maximum(abs(cells + 0.5 - point) - 0.5, 0)
-        return [Footing(start, cells[np.hypot(*gaps.T) < space.radius + 1e-9])]
+            return [Footing(start, None)]
+        circle = POINT_BODY._replace(padding=space.body.inner, outer=space.body.inner)
+        return [Footing(start, space.unknown_under(circle, (*point, 0.0), deadline))]
 
     def is_clear(self, path: Floats) -> bool:
         radius, too_little = self._space.radius, self._space.radius - _ROUNDING
@@ -110,21 +129,28 @@ class RoundPilot(Pilot):
             needed = room_at(known, (path[0, 0], path[0, 1]), needed)
         return polyline_clearance(known, path, needed, 0.0) > max(needed - _ROUNDING, 0.0)
 
-    def join(self, start: End, rest: Floats, config: PlannerConfig) -> Floats | None:
+    def join(
+        self, start: End, rest: Floats, config: PlannerConfig, deadline: Deadline
+    ) -> Floats | None:
         if len(rest) > 1 and (rest[0, :2] - start[:2]) @ (rest[1, :2] - rest[0, :2]) < 0:
             return None  # it would have to double back
         spacing = config.path_spacing / self._space.grid.resolution
         return with_lead_in(start[:2], np.ascontiguousarray(rest[:, :2]), spacing)
 
-    def in_map_frame(self, path: Floats, start: End, goal: End) -> tuple[Floats, float]:
-        return poses_along(self._space.grid, path, start, goal)
+    def in_map_frame(
+        self, path: Floats, start: End, goal: End, deadline: Deadline
+    ) -> tuple[Floats, float]:
+        return poses_along(self._space.grid, path, start, goal, deadline)
 
     def refresh(self, changes: list[Box]) -> None:
         if changes:
-            self.search.refresh(changes)
+            self.search.prepared.refresh(changes)
 
-    def prepare(self, deadline: Deadline) -> None:
-        self.search.prepare(deadline)
+    def for_now(self, change: Box, deadline: Deadline) -> AbstractContextManager[None]:
+        return self.search.prepared.for_now(change, deadline)
+
+    def prepare(self, deadline: Deadline, lock: AbstractContextManager[None]) -> None:
+        self.search.prepare(deadline, lock)
 
     def explored(self) -> NDArray[np.bool_]:
         return self.search.explored()

@@ -2,62 +2,96 @@
 
 import math
 from bisect import bisect_left
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from astar_planner import refusals
 from astar_planner.config import PlannerConfig
 from astar_planner.cspace.field import Box
 from astar_planner.cspace.space import Space
+from astar_planner.cspace.working_map import WorkingMap
 from astar_planner.deadline import Deadline
 from astar_planner.errors import ErrorCode, PlanningError
-from astar_planner.grid import FREE, GridMap
+from astar_planner.grid import Floats
 from astar_planner.plan import End, Plan, Request
 from astar_planner.refine.poses import in_cells
+from astar_planner.robot.sweep import Stencil
 from astar_planner.trips.pilot import Pilot, Trip
 from astar_planner.trips.round import RoundPilot
+from astar_planner.watch import watching
+
+_ANOTHER_YAW_MAY_HELP = ErrorCode.NO_VALID_PATH, ErrorCode.START_OCCUPIED
 
 
 class World:
-    """Plans on the occupancy `values`, which have the geometry of `grid`."""
+    """Plans on a working map. All that it holds besides can be worked out again from that."""
 
-    def __init__(self, grid: GridMap, values: NDArray[np.int8], config: PlannerConfig) -> None:
-        self.space = Space(grid, values, config)
+    def __init__(self, working_map: WorkingMap, config: PlannerConfig) -> None:
+        self._map = working_map
+        self.space = Space(working_map.grid, working_map.values, config)
         self.pilot = _pilot_for(self.space, config)
 
-    def refresh(self, values: NDArray[np.int8], changes: list[Box]) -> None:
-        """Take occupancy that differs from the last only within `changes`."""
-        self.space.look_at(values)
+    def refresh(self, working_map: WorkingMap, changes: list[Box]) -> None:
+        """Take a map that differs from the last only within `changes`."""
+        self._map = working_map
+        self.space.look_at(working_map.values)
         self.pilot.refresh(changes)
 
     def plan(self, request: Request, deadline: Deadline) -> Plan:
         """Return the path for a request, or raise `PlanningError`."""
         start, goal = self._on_map("start", request.start), self._on_map("goal", request.goal)
-        failures = []
-        for footing in self.pilot.footings(start):
-            trip = Trip(footing.start, goal, request.tolerance, request.config, deadline)
-            try:
-                return self._plan_from(footing.unknown, trip, request)
-            except PlanningError as error:
-                if error.code not in (ErrorCode.NO_VALID_PATH, ErrorCode.START_OCCUPIED):
-                    raise
-                failures.append(error)
-        raise failures[0]
+        first_refusal = None
+        try:
+            with watching(deadline, self.space.watch):
+                for footing in self.pilot.footings(start, deadline):
+                    trip = Trip(footing.start, goal, request.tolerance, request.config, deadline)
+                    try:
+                        return self._plan_from(footing.unknown, trip, request)
+                    except PlanningError as error:
+                        if error.code not in _ANOTHER_YAW_MAY_HELP:
+                            raise
+                        first_refusal = first_refusal or error
+                assert first_refusal is not None
+                raise first_refusal
+        finally:
+            del first_refusal  # or its traceback would hold it, and it a map, in a cycle
 
-    def _plan_from(self, unknown: NDArray[np.int64], trip: Trip, request: Request) -> Plan:
+    def _plan_from(self, unknown: Stencil | None, trip: Trip, request: Request) -> Plan:
         """Return the plan for a trip on which some `unknown` cells count as free."""
-        world = self._with_free(unknown, request.config) if len(unknown) else self
-        path, cost, expanded, bound, reached, escaped = world.pilot.journey(trip)
+        if unknown is None:
+            try:
+                journey = self.pilot.journey(trip)
+            except PlanningError as error:
+                if error.code == ErrorCode.NO_VALID_PATH:
+                    self._map.lend()  # its explanation will read the map later
+                raise
+        else:
+            with self._freeing(unknown, trip.deadline):
+                journey = self.pilot.journey(trip)
+        path, cost, expanded, bound, reached, escaped = journey
         grid = self.space.grid
         offset = math.dist(reached, trip.goal[:2]) * grid.resolution
         end = (*grid.to_metres(*reached), *request.goal[2:]) if offset else request.goal
-        poses, length = self.pilot.in_map_frame(path, request.start, end)
+        poses, length = self.pilot.in_map_frame(path, request.start, end, trip.deadline)
         plan = Plan(poses, length, cost, expanded, bound, offset, escaped, request)
-        if escaped or len(unknown):
-            return replace(plan, clear_from=self._first_clear_pose(plan))
+        if escaped or unknown:
+            return replace(plan, clear_from=self._first_clear_pose(poses, trip.deadline))
         return plan
+
+    @contextmanager
+    def _freeing(self, cells: Stencil, deadline: Deadline) -> Iterator[None]:
+        """Have some unknown cells count as free until the block ends."""
+        self._map.take_ownership(deadline)
+        self.refresh(self._map, [])
+        with self._map.freeing(cells) as change, self.pilot.for_now(change, deadline):
+            try:
+                yield
+            except PlanningError as error:
+                str(error)  # it must be explained before the cells are unknown again
+                raise
 
     def is_blocked(self, plan: Plan) -> bool:
         """Whether an earlier plan now runs into an obstacle."""
@@ -74,20 +108,21 @@ class World:
             raise refusals.outside_map(grid, end, (pose[0], pose[1]))
         return (*point, *(math.remainder(yaw - grid.origin[2], math.tau) for yaw in pose[2:]))
 
-    def _with_free(self, cells: NDArray[np.int64], config: PlannerConfig) -> "World":
-        values = self.space.obstacles.values.astype(np.int8)
-        values[cells[:, 1], cells[:, 0]] = FREE
-        return World(self.space.grid, values, config)
-
-    def _first_clear_pose(self, plan: Plan) -> int:
-        path = in_cells(self.space.grid, plan.poses)
+    def _first_clear_pose(self, poses: Floats, deadline: Deadline) -> int:
+        # The path was planned clear, except of what lies under the start.
+        reach = (2 * self.space.body.outer + 4) * self.space.grid.resolution
+        last_near = 0
+        for part in deadline.slices(*poses.shape):
+            near = np.flatnonzero(abs(poses[part, :2] - poses[0, :2]).max(axis=1) <= reach)
+            last_near = part.start + int(near[-1]) if len(near) else last_near
+        path = in_cells(self.space.grid, poses[: last_near + 2], deadline)
         return bisect_left(range(len(path)), True, key=lambda n: self.pilot.is_clear(path[n:]))
 
 
 def _pilot_for(space: Space, config: PlannerConfig) -> Pilot:
     if not config.heading_matters:
         return RoundPilot(space, config)
-    # A round robot starts sooner without the lattice's modules and shapely.
+    # A round robot starts sooner without the lattice's modules.
     from astar_planner.trips.shaped import ShapedPilot
 
     return ShapedPilot(space, config)

@@ -24,6 +24,8 @@ class Graph(NamedTuple):
     landmarks: NDArray[np.float32]
     eased: Box = NOWHERE
     """A box around every cell that has become cheaper since the landmarks were measured."""
+    past_eased: float = 0.0
+    """No way from that box to the present goal costs less."""
 
 
 def graph_of(field: CostField, diagonal: bool) -> Graph:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from astar_planner.cspace.field import Box
-from astar_planner.kernels import inlined
+from astar_planner.kernels import inlined, kernel
 from astar_planner.search.grid.cells import Graph, position_of
 
 _DIAGONAL_EXTRA = math.sqrt(2) - 1
@@ -23,9 +23,25 @@ def estimate_at(graph: Graph, cell: int, goal: int, dx: int, dy: int) -> float:
         # Only a route through the box can beat the landmarks' bound, and it must go there first.
         x, y = position_of(graph, goal)
         to_box = box_distance(x - dx, y - dy, graph.eased, graph.diagonal)
-        from_box = box_distance(x, y, graph.eased, graph.diagonal)
-        bound = min(bound, graph.cheapest * (to_box + from_box))
+        bound = min(bound, graph.cheapest * to_box + graph.past_eased)
     return max(distance, bound)
+
+
+@kernel
+def cost_past_the_box(graph: Graph, goal: int) -> float:
+    """Return `past_eased`. From the last cell that a route has beside the box, landmarks hold."""
+    goal_x, goal_y = position_of(graph, goal)
+    if box_distance(goal_x, goal_y, graph.eased, graph.diagonal) == 0:
+        return 0.0
+    left, bottom, right, top = graph.eased
+    least = np.inf
+    for y in range(bottom - 1, top + 1):
+        for x in range(left - 1, right + 1, right - left + 1 if bottom <= y < top else 1):
+            cell = (y + 1) * graph.stride + x + 1
+            if graph.costs[cell] < np.inf:
+                distance = graph.cheapest * grid_distance(goal_x - x, goal_y - y, graph.diagonal)
+                least = min(least, max(distance, landmark_bound(graph.landmarks, cell, goal)))
+    return least
 
 
 @inlined

@@ -35,26 +35,34 @@ def landmark_tables(
     """
     cells = len(graph.costs)
     tables = np.zeros((cells, min(MOST_LANDMARKS, MEMORY_BUDGET // (4 * cells))), np.float32)
-    sizes = np.zeros(regions.max() + 1, np.int64)
-    _count(regions, sizes)
-    largest = np.argsort(-sizes[1:], kind="stable")[:_MOST_REGIONS] + 1
+    count = max(int(regions[part].max()) for part in deadline.slices(cells))
+    sizes = np.zeros(count + 1, np.int64)
+    for part in deadline.slices(cells):
+        _count(regions[part], sizes)
+    largest = np.empty(0, np.int64)
+    for part in deadline.slices(count):
+        labels = np.concatenate([largest, np.arange(part.start, part.stop) + 1])
+        largest = labels[np.argsort(-sizes[labels], kind="stable")[:_MOST_REGIONS]]
     farthest = np.zeros(len(sizes), np.int64)
     distances = np.empty(cells)
     for landmark in range(tables.shape[1]):
-        _find_farthest(regions, tables, landmark, farthest, np.full(len(sizes), -1, np.float32))
+        record = np.full(len(sizes), -1, np.float32)
+        for part in deadline.slices(cells):
+            _find_farthest(regions[part], tables[part], landmark, part.start, farthest, record)
+            distances[part] = np.inf
         _sweep(graph, farthest[largest], distances, deadline)
-        _store(distances, tables, landmark, _FARTHEST * graph.cheapest)
+        for part in deadline.slices(cells):
+            _store(distances[part], tables[part], landmark, _FARTHEST * graph.cheapest)
     return tables
 
 
 def _sweep(graph: Graph, targets: NDArray[np.int64], distances: Floats, deadline: Deadline) -> None:
-    distances.fill(np.inf)
     queue = new_queue()
     _seed(graph, targets, distances, queue)
     while (status := _spread(graph, distances, queue)) != FINISHED:
         deadline.check()
         if status == NEEDS_ROOM:
-            queue = with_room(queue)
+            queue = with_room(queue, deadline)
 
 
 @kernel
@@ -111,6 +119,7 @@ def _find_farthest(
     regions: NDArray[np.int32],
     tables: NDArray[np.float32],
     known: int,
+    first_cell: int,
     farthest: NDArray[np.int64],
     record: NDArray[np.float32],
 ) -> None:
@@ -120,7 +129,7 @@ def _find_farthest(
             for landmark in range(known):
                 nearest = min(nearest, tables[cell, landmark])
             if nearest > record[region]:
-                record[region], farthest[region] = nearest, cell
+                record[region], farthest[region] = nearest, first_cell + cell
 
 
 @kernel

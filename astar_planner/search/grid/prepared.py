@@ -1,50 +1,89 @@
 """What is worked out ahead to speed up searches, and how it is kept true when costs change."""
 
-import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy import ndimage
 
 from astar_planner.cspace.field import Box, CostField
+from astar_planner.cspace.regions import Labels, label_passable
 from astar_planner.deadline import Deadline
-from astar_planner.search.grid.cells import NOWHERE, graph_of
+from astar_planner.grid import Cell
+from astar_planner.search.grid.cells import NOWHERE, Graph, graph_of, index_of
+from astar_planner.search.grid.heuristics import cost_past_the_box
 from astar_planner.search.grid.landmarks import landmark_tables
 
 
-class Prepared:
-    """A field's `graph` with any landmarks, and its `regions` if they are known. Thread-safe."""
+class _Regions(NamedTuple):
+    """Labels in the layout of the padded costs. Cells whose labels differ are not connected."""
 
-    def __init__(self, field: CostField, diagonal: bool) -> None:
+    labels: Labels
+    is_exact: bool = True
+    """False once a cell has been blocked, which may have cut a region in two."""
+    opened: Box = NOWHERE
+    """Cells that may be free for the present, and may so join the regions beside them."""
+
+
+class Prepared:
+    """A field's `graph` with any landmarks, and its regions if they are known."""
+
+    def __init__(self, field: CostField, *, diagonal: bool) -> None:
         self.graph = graph_of(field, diagonal)
-        self.regions: NDArray[np.int32] | None = None
-        self._field, self._lock = field, threading.Lock()
+        self._regions: _Regions | None = None
+        self._field = field
         self._version = 0  # work that began before a refresh is thrown away
 
-    def label_regions(self, deadline: Deadline) -> NDArray[np.int32]:
-        """Return a number for each cell, which is the same where cells are connected."""
-        with self._lock:
-            regions, version = self.regions, self._version
-        if regions is None:
+    def graph_towards(self, goal: Cell) -> Graph:
+        """Return the graph, with what its heuristic needs to know of one goal."""
+        graph = self.graph
+        if graph.eased == NOWHERE:
+            return graph
+        return graph._replace(past_eased=cost_past_the_box(graph, index_of(graph, goal)))
+
+    def may_join(self, a: Cell, b: Cell) -> bool:
+        """Whether a route may join two free cells, as far as is known without a search."""
+        if self._regions is None:
+            return True
+        labels, _, opened = self._regions
+        ends = {labels[y + 1, x + 1] for x, y in (a, b)}
+        if len(ends) == 1 or opened == NOWHERE:
+            return len(ends) == 1
+        left, bottom, right, top = opened
+        beside = labels[bottom : top + 2, left : right + 2]
+        return all((beside == label).any() for label in ends)
+
+    def regions(self, deadline: Deadline) -> Labels:
+        """Return [row, column]: a number that free cells share just if they are connected."""
+        if self._regions is None or not self._regions.is_exact:
             self._field.whole(deadline)
             # Diagonals connect nothing new, since they need the cells beside them.
-            regions = ndimage.label(self._field.padded < np.inf)[0].ravel()
-            with self._lock:
-                if version == self._version:
-                    self.regions = regions
-        return regions
+            self._regions = _Regions(label_passable(self._field.padded, deadline))
+        return self._regions.labels[1:-1, 1:-1]
 
-    def measure_landmarks(self, deadline: Deadline) -> bool:
-        """Bring the regions and the landmarks up to date. Return whether there are new ones."""
-        with self._lock:
-            version = self._version
-        regions = self.label_regions(deadline)
-        if self.graph.landmarks.size and self.graph.eased == NOWHERE:
+    def renew(self, deadline: Deadline, lock: AbstractContextManager[None]) -> bool:
+        """Bring the regions and the landmarks up to date. Return whether there are new landmarks.
+
+        It works on a copy of the costs, and touches the field only while it holds `lock`.
+        """
+        with lock:
+            version, graph, regions = self._version, self.graph, self._regions
+        has_landmarks = bool(graph.landmarks.size) and graph.eased == NOWHERE
+        if has_landmarks and regions and regions.is_exact:
             return False
-        tables = landmark_tables(self.graph, regions, deadline)
-        with self._lock:
+        costs = self._field.snapshot(deadline, lock)
+        regions = _Regions(label_passable(costs, deadline))
+        with lock:
+            if version != self._version:
+                return False
+            self._regions = regions
+        if has_landmarks:
+            return False
+        labels = regions.labels.ravel()
+        tables = landmark_tables(graph._replace(costs=costs.ravel()), labels, deadline)
+        with lock:
             if version == self._version:
-                self.graph = self.graph._replace(landmarks=tables, eased=NOWHERE)
+                self.graph = graph._replace(landmarks=tables, eased=NOWHERE)
             return version == self._version
 
     def refresh(self, changes: list[Box]) -> None:
@@ -53,23 +92,39 @@ class Prepared:
         Rising costs leave the data valid. Falling ones limit the landmarks' bound and, if they
         free a cell, void the regions.
         """
-        field, boxes = self._field, [self._field.affected_by(change) for change in changes]
-        with self._lock:
-            self._version += 1
-            if self.regions is None and not self.graph.landmarks.size:
-                for box in boxes:
-                    field.forget(box)
-                return
-            for box, (old, new) in zip(boxes, field.redo(boxes), strict=True):
-                fell = new < old
-                if (old[fell] == np.inf).any():
-                    self.regions = None
-                if fell.any():
-                    self.graph = self.graph._replace(eased=_around_both(self.graph.eased, box))
+        field = self._field
+        boxes = [field.affected_by(change) for change in changes]
+        self._version += 1
+        if self._regions is None and not self.graph.landmarks.size:
+            for box in boxes:
+                field.forget(box)
+            return
+        for box, (old, new) in zip(boxes, field.redo(boxes), strict=True):
+            fell = new < old
+            if (old[fell] == np.inf).any():
+                self._regions = None
+            if self._regions and (new[new > old] == np.inf).any():
+                self._regions = self._regions._replace(is_exact=False)
+            if fell.any():
+                self._ease(box)
 
+    @contextmanager
+    def for_now(self, change: Box, deadline: Deadline) -> Iterator[None]:
+        """Follow a change to the field's source that is undone when the block ends."""
+        box = self._field.affected_by(change)
+        graph, regions = self.graph, self._regions
+        with self._field.set_aside(box, deadline):
+            try:
+                self._ease(box)
+                self._regions = regions and _Regions(regions.labels, is_exact=False, opened=box)
+                yield
+            finally:
+                self.graph, self._regions = graph, regions
 
-def _around_both(eased: Box, box: Box) -> Box:
-    if eased == NOWHERE:
-        return box
-    (left, bottom), (right, top) = map(min, eased[:2], box[:2]), map(max, eased[2:], box[2:])
-    return left, bottom, right, top
+    def _ease(self, box: Box) -> None:
+        if (eased := self.graph.eased) != NOWHERE:
+            left, bottom = map(min, eased[:2], box[:2])
+            right, top = map(max, eased[2:], box[2:])
+            box = left, bottom, right, top
+        if self.graph.landmarks.size:
+            self.graph = self.graph._replace(eased=box)

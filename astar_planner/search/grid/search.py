@@ -1,31 +1,27 @@
-"""Optimal routes on a grid of costs."""
+"""Optimal routes across a cost field, by jump point search with ALT landmarks."""
 
 import math
-import threading
-from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
-from astar_planner.checks import finite_numbers
-from astar_planner.config import checked
-from astar_planner.cspace.field import TILE_SHIFT, Box, CostField
-from astar_planner.deadline import NEVER, Deadline
+from astar_planner.cspace.field import CostField
+from astar_planner.deadline import Deadline
 from astar_planner.errors import ErrorCode, PlanningError
-from astar_planner.grid import Cell, check_size
-from astar_planner.search.grid import steps
-from astar_planner.search.grid.cells import index_of
+from astar_planner.grid import Cell
+from astar_planner.search.anytime import best_in_time, bound_of
+from astar_planner.search.grid.cells import Graph, index_of
+from astar_planner.search.grid.heuristics import cost_past_the_box
 from astar_planner.search.grid.prepared import Prepared
-from astar_planner.search.grid.visits import Visits, trace
-from astar_planner.search.queue import new_queue, with_room
-from astar_planner.search.slices import FINISHED, NEEDS_ROOM, NEEDS_TILE, PAUSED
+from astar_planner.search.grid.runner import Runner
+from astar_planner.search.grid.visits import Visits
 
-LEAST_COST, GREATEST_COST = 1e-30, 1e30
 # Below this weight, a greedy search and the proof of its bound take longer than the optimum does.
 _LEAST_USEFUL_WEIGHT = 1.5
 _GREEDY_WEIGHT = 3.0
+_SHARE_FOR_THE_PROOF = 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,125 +38,80 @@ class Route:
     """The cost is at most this times the optimum."""
 
 
-class GridSearch:
-    """A* on a grid, where a diagonal step needs both cells beside it free. Thread-safe.
+class JumpPointSearch:
+    """Searches one field, for one thread at a time. It checks none of its arguments."""
 
-    Args:
-        costs: `costs[y, x] > 0` is the cost to enter a cell, and infinity blocks it.
-        connectivity: 4 or 8.
-    """
+    def __init__(self, field: CostField, *, diagonal: bool) -> None:
+        self.prepared = Prepared(field, diagonal=diagonal)
+        self._field = field
+        self._runner = Runner(field)
 
-    def __init__(self, costs: ArrayLike | CostField, connectivity: int = 8) -> None:
-        diagonal = checked("connectivity", connectivity) == 8
-        self._field = field = costs if isinstance(costs, CostField) else _checked_field(costs)
-        self._prepared, self._visits = Prepared(field, diagonal), Visits(field.padded.size)
-        self._queue, self._progress = new_queue(), np.zeros(1, steps.PROGRESS)
-        self._lock = threading.Lock()
-
-    def prepare(self, deadline: Deadline = NEVER) -> None:
-        """Spend time now so that later searches are faster. Other threads may search meanwhile."""
-        if self._prepared.measure_landmarks(deadline):
+    def prepare(self, deadline: Deadline, lock: AbstractContextManager[None]) -> None:
+        """Spend time now so that later searches are faster. `lock` keeps other users out."""
+        if self.prepared.renew(deadline, lock):
             visits = Visits(self._field.padded.size)
-            visits.take_memory()
-            with self._lock:
-                self._visits = visits
+            visits.take_memory(deadline)
+            with lock:
+                self._runner.visits = visits
 
-    def label_regions(self, deadline: Deadline = NEVER) -> None:
-        """Find which cells are connected, after which a cut-off goal is refused with no search."""
-        self._prepared.label_regions(deadline)
-
-    def refresh(self, changes: list[Box]) -> None:
-        """Follow the field's source, which has changed only within some boxes."""
-        with self._lock:
-            self._prepared.refresh(changes)
+    def warm_up(self) -> None:
+        """Make ready the kernels that only a slow search or a changed map calls."""
+        graph = self.prepared.graph
+        cell = index_of(graph, (0, 0))
+        self._runner.begin(graph, cell, cell, 1.0).lower_bound()
+        cost_past_the_box(graph, cell)
 
     def explored(self) -> NDArray[np.bool_]:
-        """Return, [row, column], the cells that the last `find` stopped on."""
-        with self._lock:
-            reached = self._visits.reached()
+        """Return, [row, column], the cells that the last `connect` stopped on."""
+        reached = self._runner.visits.reached()
         return np.ascontiguousarray(reached.reshape(self._field.padded.shape)[1:-1, 1:-1])
 
-    def find(
-        self,
-        start: Sequence[int],
-        goal: Sequence[int],
-        weight: float = 1.0,
-        deadline: Deadline = NEVER,
-    ) -> Route:
-        """Return a route between two (x, y) cells, costing at most `max(1, weight)` of the best.
-
-        Raises:
-            PlanningError: An end is outside the grid or blocked, or no route joins them.
-        """
-        weight = checked("heuristic_weight", weight)
-        ends = self._free_cell("start", start), self._free_cell("goal", goal)
-        route = self.connect(*ends, weight, deadline)
-        if route is None:
-            raise PlanningError(
-                ErrorCode.NO_VALID_PATH, f"blocked cells separate {ends[0]} from {ends[1]}"
-            )
-        return route
-
     def connect(self, start: Cell, goal: Cell, weight: float, deadline: Deadline) -> Route | None:
-        """Like `find`, for cells known to be free; None if no route joins them."""
-        graph, regions = self._prepared.graph, self._prepared.regions
-        first, last = index_of(graph, start), index_of(graph, goal)
-        with self._lock:
-            self._visits.begin_request()
-            if regions is not None and regions[first] != regions[last]:
-                return None
-            # Pruning voids a greedy search's own bound. So an exact search follows, only as far
-            # as it takes to show that no route is `weight` times cheaper: usually no way at all.
-            greedy, limit, expanded = None, math.inf, 0
-            if weight >= _LEAST_USEFUL_WEIGHT:
-                greedy, expanded = self._search(first, last, _GREEDY_WEIGHT, limit, deadline)
-                limit = greedy[1] / weight if greedy else limit
-            best, more = self._search(first, last, min(weight, 1.0), limit, deadline)
+        """Return a route between two free cells, or None if there is none.
+
+        It costs at most `max(1, weight)` of the best, unless the deadline cuts in.
+        """
+        self._runner.visits.begin_request()
+        if not self.prepared.may_join(start, goal):
+            return None
+        graph = self.prepared.graph_towards(goal)
+        ends = index_of(graph, start), index_of(graph, goal)
+        if weight >= _LEAST_USEFUL_WEIGHT:
+            return self._greedy_first(graph, ends, weight, deadline)
+        return self._optimal_first(graph, ends, min(weight, 1.0), deadline)
+
+    def _optimal_first(
+        self, graph: Graph, ends: tuple[int, int], weight: float, deadline: Deadline
+    ) -> Route | None:
+        runners = [self._runner.begin(graph, *ends, weight)]
+
+        def greedy() -> Runner:
+            runners.append(Runner(self._field).begin(graph, *ends, _GREEDY_WEIGHT))
+            return runners[-1]
+
+        chain, least_possible = best_in_time(runners[0], [greedy], deadline)
+        if chain is None:
+            return None
+        expanded = sum(runner.expanded for runner in runners)
+        return Route(chain.cells, chain.cost, expanded, bound_of(chain.cost, least_possible))
+
+    def _greedy_first(
+        self, graph: Graph, ends: tuple[int, int], weight: float, deadline: Deadline
+    ) -> Route | None:
+        # Pruning voids a greedy search's own bound. So an exact search follows, only as far
+        # as it takes to show that no route is `weight` times cheaper: usually no way at all.
+        runner = self._runner
+        greedy = runner.begin(graph, *ends, _GREEDY_WEIGHT).finish(deadline)
+        expanded = runner.expanded
+        runner.begin(graph, *ends, 1.0, greedy.cost / weight if greedy else math.inf)
+        try:
+            best = runner.finish(deadline.share(_SHARE_FOR_THE_PROOF) if greedy else deadline)
+        except PlanningError as error:
+            if error.code != ErrorCode.TIMEOUT or greedy is None:
+                raise
+            best = None
+            weight = max(weight, bound_of(greedy.cost, runner.lower_bound()))
+        expanded += runner.expanded
         if best:
-            return Route(*best, expanded + more, 1.0)
-        return Route(*greedy, expanded + more, weight) if greedy else None
-
-    def _search(
-        self, start: int, goal: int, weight: float, limit: float, deadline: Deadline
-    ) -> tuple[tuple[NDArray[np.int64], float] | None, int]:
-        """Return the cells and cost of a route cheaper than `limit`, if any, and the expansions."""
-        query = steps.Query(start, goal, weight, self._visits.next_stamp())
-        graph, visits, progress = self._prepared.graph, self._visits.records, self._progress
-        steps.begin(graph, query, visits, self._queue, progress, limit)
-        status = PAUSED
-        while status != FINISHED:
-            deadline.check()
-            status = steps.advance(graph, query, visits, self._queue, progress)
-            _, _, pending, expanded, found = progress.item()
-            if status == NEEDS_ROOM:
-                self._queue = with_room(self._queue)
-            elif status == NEEDS_TILE:
-                row, column = divmod(pending, graph.stride)
-                self._field.fill((column - 1) >> TILE_SHIFT, (row - 1) >> TILE_SHIFT)
-        return trace(graph, goal, visits) if found else None, expanded
-
-    def _free_cell(self, end: str, cell: Any) -> Cell:
-        x, y = finite_numbers(end, cell, (2,), "a cell (x, y)")
-        if x % 1 or y % 1:
-            raise ValueError(f"{end} must be a cell (x, y) in whole numbers, not {cell!r}")
-        x, y, field = int(x), int(y), self._field
-        if not (0 <= x < field.columns and 0 <= y < field.rows):
-            raise PlanningError(
-                ErrorCode.outside_map(end),
-                f"the {end} {x, y} is outside the grid of {field.columns} x {field.rows} cells",
-            )
-        if field.at(x, y) == math.inf:
-            raise PlanningError(ErrorCode.occupied(end), f"the {end} {x, y} is a blocked cell")
-        return x, y
-
-
-def _checked_field(costs: ArrayLike) -> CostField:
-    values = np.asarray(costs)
-    check_size("costs", values.shape)
-    rule = f"costs must be positive, from {LEAST_COST:g} to {GREATEST_COST:g}, or inf to block"
-    if values.dtype.kind not in "iuf":
-        raise ValueError(f"{rule}, not {values.dtype} values")
-    least, greatest = float(values.min()), float(values.max(initial=0, where=values < np.inf))
-    if not least >= LEAST_COST or greatest > GREATEST_COST:
-        raise ValueError(f"{rule}, not {greatest if greatest > GREATEST_COST else least}")
-    return CostField.of(values, float(np.float32(min(least, GREATEST_COST))))
+            return Route(best.cells, best.cost, expanded, 1.0)
+        return Route(greedy.cells, greedy.cost, expanded, weight) if greedy else None

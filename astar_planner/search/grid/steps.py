@@ -18,7 +18,7 @@ from astar_planner.search.grid.successors import (
     useful_moves,
 )
 from astar_planner.search.grid.visits import CLOSED, EVER_CLOSED, MOVE_BITS
-from astar_planner.search.queue import BUCKETS, EMPTY, Queue, is_full, pop, push, reset
+from astar_planner.search.queue import BUCKETS, EMPTY, Queue, is_full, least_key, pop, push, reset
 from astar_planner.search.slices import (
     FINISHED,
     NEEDS_ROOM,
@@ -62,8 +62,7 @@ def begin(
     graph: Graph, query: Query, visits: NDArray[Any], queue: Queue, progress: Any, limit: float
 ) -> None:
     """Set up a search for a route that costs less than `limit`."""
-    (x, y), (goal_x, goal_y) = position_of(graph, query.start), position_of(graph, query.goal)
-    estimate = estimate_at(graph, query.start, query.goal, goal_x - x, goal_y - y)
+    estimate = _to_go(graph, query, query.start)
     key = query.weight * estimate
     # With a weight above 1, keys fall on the way to the goal; the buckets must span that fall.
     base = min(key, estimate)
@@ -112,6 +111,27 @@ def advance(graph: Graph, query: Query, visits: NDArray[Any], queue: Queue, prog
                 state["nearest"] = min(estimate, state["nearest"])
             _expand(graph, query, visits, queue, cell, (x, y), to_goal, leads)
     return PAUSED
+
+
+@kernel
+def least_cost(
+    graph: Graph, query: Query, visits: NDArray[Any], queue: Queue, progress: Any
+) -> float:
+    """Return a cost that no route is under, going by an optimal search that has not finished."""
+    state = progress[0]
+    least = min(state["limit"], least_key(queue))
+    if state["pending"] != EMPTY:
+        least = min(
+            least, visits[state["pending"]]["cost"] + _to_go(graph, query, state["pending"])
+        )
+    return float(max(least, _to_go(graph, query, query.start)))
+
+
+@inlined
+def _to_go(graph: Graph, query: Query, cell: int) -> float:
+    x, y = position_of(graph, cell)
+    goal_x, goal_y = position_of(graph, query.goal)
+    return estimate_at(graph, cell, query.goal, goal_x - x, goal_y - y)
 
 
 @inlined

@@ -5,12 +5,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from astar_planner.deadline import Deadline
 from astar_planner.kernels import allocating_kernel
 from astar_planner.robot.moves import STEP_LENGTH, STEP_X, STEP_Y
 from astar_planner.search.grid.cells import Graph, position_of
 
 _VISIT = np.dtype([("cost", "f8"), ("stamp", "u2"), ("flags", "u1"), ("steps", "u1")])
 _LAST_STAMP = np.iinfo(_VISIT["stamp"]).max
+_NO_CELL = -1
+_PIECE = 50_000
 MOVE_BITS, CLOSED, EVER_CLOSED = 15, 16, 32
 """The parts of a record's `flags`."""
 
@@ -25,9 +28,10 @@ class Visits:
         self.records = np.zeros(cells, _VISIT)
         self._stamp, self._first_stamp = 0, 1
 
-    def take_memory(self) -> None:
+    def take_memory(self, deadline: Deadline) -> None:
         """Write to all of it now, so that no search waits for the system to find pages."""
-        self.records.view(np.uint8).fill(0)
+        for cells in deadline.slices(len(self.records)):
+            self.records[cells].view(np.uint8).fill(0)
 
     def begin_request(self) -> None:
         """Have `reached` count from the next search on."""
@@ -46,23 +50,52 @@ class Visits:
         return self.records["stamp"] >= self._first_stamp
 
 
-@allocating_kernel
-def trace(graph: Graph, goal: int, visits: NDArray[Any]) -> tuple[NDArray[np.int64], float]:
+def trace(
+    graph: Graph, goal: int, visits: NDArray[Any], deadline: Deadline
+) -> tuple[NDArray[np.int64], float]:
     """Return the (x, y) of every cell from the start to `goal`, and the cost of that route."""
-    count, cell = 1, goal
-    while visits[cell]["steps"]:
-        move, steps = visits[cell]["flags"] & MOVE_BITS, int(visits[cell]["steps"])
-        count += steps
-        cell -= steps * (STEP_X[move] + STEP_Y[move] * graph.stride)
+    pieces, cost, cell = [], 0.0, goal
+    while True:
+        cells, its_cost, cell = _trace_back(graph, cell, visits)
+        pieces.append(cells)
+        cost += its_cost
+        if cell == _NO_CELL:
+            break
+        deadline.check()
+    if len(pieces) == 1:
+        return pieces[0], cost
+    route = np.empty((sum(map(len, pieces)), 2), np.int64)
+    filled = 0
+    while pieces:
+        deadline.check()
+        cells = pieces.pop()
+        route[filled : filled + len(cells)] = cells
+        filled += len(cells)
+    return route, cost
+
+
+@allocating_kernel
+def _trace_back(
+    graph: Graph, last: int, visits: NDArray[Any]
+) -> tuple[NDArray[np.int64], float, int]:
+    """Return a piece of the route up to `last`, its cost, and the cell before it, if any."""
+    count = 0
+    before = last
+    while before != _NO_CELL and count < _PIECE:
+        move, steps = visits[before]["flags"] & MOVE_BITS, int(visits[before]["steps"])
+        count += max(steps, 1)
+        before = (
+            before - steps * (STEP_X[move] + STEP_Y[move] * graph.stride) if steps else _NO_CELL
+        )
     cells = np.empty((count, 2), np.int64)
-    cost, cell, move, steps = 0.0, goal, 0, 0
-    x, y = position_of(graph, goal)
-    for index in range(count - 1, 0, -1):
+    cost, cell, move, steps = 0.0, last, 0, 0
+    x, y = position_of(graph, last)
+    for index in range(count - 1, -1, -1):
+        cells[index, 0], cells[index, 1] = x, y
         if steps == 0:
             move, steps = visits[cell]["flags"] & MOVE_BITS, int(visits[cell]["steps"])
-        cells[index, 0], cells[index, 1] = x, y
-        cost += STEP_LENGTH[move] * graph.costs[cell]
-        x, y, steps = x - STEP_X[move], y - STEP_Y[move], steps - 1
-        cell -= STEP_X[move] + STEP_Y[move] * graph.stride
-    cells[0, 0], cells[0, 1] = x, y
-    return cells, cost
+        if steps:
+            cost += STEP_LENGTH[move] * graph.costs[cell]
+            x, y, steps = x - STEP_X[move], y - STEP_Y[move], steps - 1
+            cell -= STEP_X[move] + STEP_Y[move] * graph.stride
+    return cells, cost, before

@@ -14,6 +14,7 @@ from astar_planner.search.lattice.steps import Role
 from astar_planner.search.slices import NEEDS_ROOM, NEEDS_TILE, PAUSED
 
 _SLICE = 4000
+_CELLS_PER_SLICE = 8_000_000
 _BUCKETS_PER_NODE = 16
 _NO_SEEDS = np.empty((0, 3))
 
@@ -27,25 +28,28 @@ class Runner:
         self.queue = queue.new_queue()
         self.progress = np.zeros(1, steps.PROGRESS)
         self.state = self.progress[0]
+        cells_per_state = (table.spans[:, 2] - table.spans[:, 1]).sum() // (len(table.first) - 1)
+        self._slice = min(_SLICE, 1 + _CELLS_PER_SLICE // (1 + int(cells_per_state)))
 
-    def begin(self, role: Role, seeds: Floats, limit: float) -> None:
+    def begin(self, role: Role, seeds: Floats, limit: float, deadline: Deadline) -> None:
         """Start from rows of (node, state, cost), to end at the key `limit`."""
         tree.clear(self.tree)
-        self.tree = tree.with_room(self.tree, len(seeds) + tree.SPARE)
+        self.tree = tree.with_room(self.tree, len(seeds) + tree.SPARE, deadline)
         queue.reset(self.queue, 0.0, self.lattice.pitch / _BUCKETS_PER_NODE)
-        self.queue = queue.with_room(self.queue, len(seeds))
-        self.progress[0] = limit, 0.0, 0, 0, 0
+        self.queue = queue.with_room(self.queue, deadline, len(seeds))
+        self.progress[0] = limit, 0.0, 0.0, 0, 0, 0
         self._advance(role, seeds, 0)
 
     def run(self, role: Role, deadline: Deadline, most: int = 1 << 30) -> int:
         """Run a slice of up to `most` removals, and supply any memory or nodes that it needs."""
         deadline.check()
-        status = self._advance(role, _NO_SEEDS, min(most, _SLICE))
+        status = self._advance(role, _NO_SEEDS, min(most, self._slice))
         if status == NEEDS_ROOM:
-            self.tree = tree.with_room(self.tree, tree.SPARE)
-            self.queue = queue.with_room(self.queue)
+            self.tree = tree.with_room(self.tree, tree.SPARE, deadline)
+            self.queue = queue.with_room(self.queue, deadline)
         elif status == NEEDS_TILE:
-            self.lattice.fill(int(self.tree.owners[self.state["pending"] >> self.tree.shift]))
+            node = self.tree.owners[self.state["pending"] >> self.tree.shift]
+            self.lattice.fill(int(node), deadline)
         return PAUSED if status in (NEEDS_ROOM, NEEDS_TILE) else status
 
     def _advance(self, role: Role, seeds: Floats, removals: int) -> int:
@@ -53,6 +57,12 @@ class Runner:
         return steps.advance(
             nodes, self.table, role, self.tree, self.queue, self.progress, seeds, removals
         )
+
+    def least_key(self) -> float:
+        """Return a key that no waiting state's is under."""
+        if self.state["pending"]:
+            return float(self.state["front"])
+        return queue.front(self.queue)
 
     def frontier(self) -> Floats:
         """Return rows of (node, 0, cost) for the states that are reached but not expanded."""

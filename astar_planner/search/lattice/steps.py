@@ -26,6 +26,7 @@ PROGRESS = np.dtype(
     [
         ("limit", "f8"),  # the search ends at this key; MAIN lowers it as it finds routes
         ("horizon", "f8"),  # the GUIDE has expanded all keys below this
+        ("front", "f8"),  # the least key before the last removal
         ("expanded", "i8"),
         ("pending", "i8"),  # after NEEDS_TILE, the item whose node must be filled; else 0
         ("meeting", "i8"),  # the item at which the best route yet meets the perimeter
@@ -109,7 +110,7 @@ def advance(
             return NEEDS_ROOM
         item, front, state["pending"] = state["pending"], np.inf, 0
         if not item:
-            front = least_key(queue)
+            front = state["front"] = least_key(queue)
             if front >= state["limit"]:
                 return FINISHED
             item = pop(queue, np.inf)

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from astar_planner.deadline import Deadline
 from astar_planner.errors import ErrorCode, PlanningError
 from astar_planner.kernels import inlined
 
@@ -44,7 +45,7 @@ def clear(tree: Tree) -> None:
     tree.used[0] = 1
 
 
-def with_room(tree: Tree, nodes: int) -> Tree:
+def with_room(tree: Tree, nodes: int, deadline: Deadline) -> Tree:
     """Return the tree, grown if need be to take more nodes.
 
     Raises:
@@ -63,7 +64,7 @@ def with_room(tree: Tree, nodes: int) -> Tree:
     size = min(4 * (used + nodes), most)
     owners, visits = np.zeros(size, np.int32), np.zeros(size << tree.shift, _VISIT)
     owners[:used] = tree.owners[:used]
-    visits[: used << tree.shift] = tree.visits[: used << tree.shift]
+    deadline.copy(tree.visits[: used << tree.shift].view(np.uint8), visits.view(np.uint8))
     return tree._replace(owners=owners, visits=visits)
 
 

@@ -1,0 +1,76 @@
+"""One search of a grid: what it stores, and the driver of its slices."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from astar_planner.cspace.field import TILE_SHIFT, CostField
+from astar_planner.deadline import Deadline
+from astar_planner.search.grid import steps
+from astar_planner.search.grid.cells import Graph
+from astar_planner.search.grid.visits import Visits, trace
+from astar_planner.search.queue import new_queue, with_room
+from astar_planner.search.slices import FINISHED, NEEDS_ROOM, NEEDS_TILE, PAUSED
+
+
+class Chain(NamedTuple):
+    """The (x, y) of every cell from the start to the goal, and the cost of that."""
+
+    cells: NDArray[np.int64]
+    cost: float
+
+
+class Runner:
+    """Memory for one search after another. Each is a `Search` from `begin` until the next.
+
+    Attributes:
+        expanded: How many cells the present search has expanded.
+    """
+
+    def __init__(self, field: CostField) -> None:
+        self.visits = Visits(field.padded.size)
+        self.expanded = 0
+        self._field = field
+        self._queue = new_queue()
+        self._progress = np.zeros(1, steps.PROGRESS)
+
+    def begin(
+        self, graph: Graph, start: int, goal: int, weight: float, limit: float = math.inf
+    ) -> "Runner":
+        """Start to look for a route that costs less than `limit`."""
+        self._graph = graph
+        self._query = steps.Query(start, goal, weight, self.visits.next_stamp())
+        self._limit = limit
+        self._status = PAUSED
+        self._chain: Chain | None = None
+        self.expanded = 0
+        steps.begin(graph, self._query, self.visits.records, self._queue, self._progress, limit)
+        return self
+
+    def finish(self, deadline: Deadline) -> Chain | None:
+        """Return the route, or None if there is none under the limit."""
+        graph, query, records = self._graph, self._query, self.visits.records
+        state = self._progress[0]
+        while self._status != FINISHED:
+            deadline.check()
+            if self._status == NEEDS_ROOM:
+                self._queue = with_room(self._queue, deadline)
+            elif self._status == NEEDS_TILE:
+                row, column = divmod(int(state["pending"]), graph.stride)
+                self._field.fill((column - 1) >> TILE_SHIFT, (row - 1) >> TILE_SHIFT)
+            self._status = steps.advance(graph, query, records, self._queue, self._progress)
+            self.expanded = int(state["expanded"])
+        if state["found"]:
+            self._chain = Chain(*trace(graph, query.goal, records, deadline))
+        return self._chain
+
+    def lower_bound(self) -> float:
+        """Return a cost that no route is under. A greedy search shows none."""
+        if self._query.weight > 1:
+            return 0.0
+        if self._status == FINISHED:
+            return self._chain.cost if self._chain else self._limit
+        records = self.visits.records
+        return steps.least_cost(self._graph, self._query, records, self._queue, self._progress)
