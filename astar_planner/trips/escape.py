@@ -23,7 +23,7 @@ from astar_planner.cspace.space import Space
 from astar_planner.deadline import Deadline
 from astar_planner.grid import Floats, Pose
 from astar_planner.refine.manoeuvres import Driver
-from astar_planner.robot.motion import Drive, sample
+from astar_planner.robot.motion import Drive, moved, sample
 
 _STEPS = 8
 _MOST_EXPANSIONS = 400
@@ -42,8 +42,6 @@ class _State(NamedTuple):
     """All the way from the start."""
     travelled: float
     price: float
-    widest_gap: float
-    """The most that the unpadded body has had on the way."""
     is_free: bool = False
 
 
@@ -51,7 +49,8 @@ def escape(space: Space, driver: Driver, start: Pose, deadline: Deadline) -> Flo
     """Return (N, 3) poses that free the body within its radius and a cell, never going deeper."""
     bare, outer = _bare(space, driver.around), space.body.outer
     motions = _short_motions(driver.drive, (outer + 1) / _STEPS, outer)
-    waiting = [((True, 0.0), 0, _State(np.array([start]), 0.0, 0.0, _real_gap(bare, start)))]
+    waiting = [(0.0, 0, _State(np.array([start]), 0.0, 0.0))]
+    least_gap = _real_gap(bare, start) / 2
     seen: set[tuple[int, ...]] = set()
     first_free = None
     for _ in range(_MOST_EXPANSIONS):
@@ -59,10 +58,8 @@ def escape(space: Space, driver: Driver, start: Pose, deadline: Deadline) -> Flo
             break
         state = heapq.heappop(waiting)[2]
         here = _pose(state.poses[-1])
-        if state.is_free:
-            first_free = first_free or state
-            if gap_at(driver.around, here) >= _COMFORTABLE_GAP:
-                return state.poses
+        if state.is_free and gap_at(driver.around, here) >= _COMFORTABLE_GAP:
+            return state.poses
         for motion in motions:
             deadline.check()
             poses = sample(here, np.array([motion]), driver.spacing, False)
@@ -75,7 +72,7 @@ def escape(space: Space, driver: Driver, start: Pose, deadline: Deadline) -> Flo
                 is_allowed = sweep_is_clear(driver.around, poses)
             else:
                 is_short = travelled <= outer + 1 + 1e-9
-                is_allowed = is_short and _is_safe(bare, poses, state.widest_gap / 2)
+                is_allowed = is_short and _is_safe(bare, poses, least_gap)
             if is_allowed:
                 seen.add(place)
                 gap = _real_gap(bare, end)
@@ -84,11 +81,15 @@ def escape(space: Space, driver: Driver, start: Pose, deadline: Deadline) -> Flo
                     poses=np.concatenate([state.poses, poses[1:]]),
                     travelled=travelled,
                     price=state.price + price,
-                    widest_gap=max(state.widest_gap, gap),
                     is_free=sweep_is_clear(driver.around, poses[-1:]),
                 )
-                room = gap + room_at(bare.obstacles, (x, y), outer + 1)
-                rank = not reached.is_free, reached.price - room
+                # A look ahead shows what a turn is good for before it has gained any room.
+                ahead = moved(end, (math.copysign(outer / 2, motion[0]), 0.0, motion[2]), 1.0)
+                room = gap + room_at(bare.obstacles, (x, y), 2 * outer)
+                room += room_at(bare.obstacles, ahead[:2], 2 * outer)
+                rank = reached.price - room
+                if reached.is_free:
+                    first_free = first_free or reached
                 heapq.heappush(waiting, (rank, len(seen), reached))
     return first_free.poses if first_free else None
 
