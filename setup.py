@@ -51,7 +51,7 @@ setup(
         "console_scripts": [
             f"astar_planner = {NAME}.cli.main:main",
             f"planner_node = {NAME}.ros.main:planner_node",
-            f"simulator_node = {NAME}.ros.main:simulator_node",
+            f"simulator_node = {NAME}.simulation.main:simulator_node",
         ]
     },
     zip_safe=False,

@@ -19,7 +19,7 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 leading_zeros, trailing_zeros = numbers.leading_zeros, numbers.trailing_zeros
 
 _PACKAGE = Path(__file__).parent
-_WITHOUT_KERNELS = [_PACKAGE / folder for folder in ("cli", "maps", "ros", "simulation")]
+_WITHOUT_KERNELS = [_PACKAGE / folder for folder in ("cli", "maps", "ros", "service", "simulation")]
 _SOURCES = [path for path in sorted(_PACKAGE.rglob("*.py")) if path.parent not in _WITHOUT_KERNELS]
 _SOURCE_DIGEST = hashlib.sha256(b"".join(map(Path.read_bytes, _SOURCES))).hexdigest()[:12]
 

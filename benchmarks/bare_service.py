@@ -8,7 +8,7 @@ from nav_msgs.msg import Path
 from nav_msgs.srv import GetPlan
 from rclpy.executors import ExternalShutdownException
 
-from astar_planner.ros.client import stamped
+from astar_planner.simulation.client import stamped
 
 
 @functools.cache

@@ -18,9 +18,9 @@ from std_msgs.msg import Header
 
 from astar_planner import GridMap, Planner
 from astar_planner.maps.office import office
-from astar_planner.ros.client import stamped
 from astar_planner.ros.messages import PathMessages, grid_from, grid_message
-from astar_planner.ros.sandbox import planner_sandbox
+from astar_planner.simulation.client import stamped
+from astar_planner.simulation.sandbox import planner_sandbox
 from benchmarks.maps import MAPS, SHARED, blobs, in_metres, shared_trips
 from benchmarks.measure import each, in_fresh_process, median_of, milliseconds, table
 

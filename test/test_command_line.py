@@ -100,11 +100,9 @@ def test_help_has_examples_and_loads_no_numba():
     code = "import atexit, sys; atexit.register(lambda: print('numba' in sys.modules))\n"
     code += "from astar_planner.cli.main import main; main()"
     text = subprocess.check_output([sys.executable, "-c", code, "plan", "--help"], text=True)
-    assert ("examples:" in text, "--robot-radius" in text, text.split()[-1]) == (
-        True,
-        True,
-        "False",
-    )
+    assert "examples:" in text
+    assert "--robot-radius" in text
+    assert text.split()[-1] == "False"
 
 
 def test_a_huge_image_is_refused_within_a_gigabyte(run):
@@ -122,7 +120,9 @@ def test_a_huge_image_is_refused_within_a_gigabyte(run):
         text=True,
     )
     (line,) = result.stderr.splitlines()
-    assert (result.returncode, "office.pgm" in line, "160,000,000" in line) == (1, True, True)
+    assert result.returncode == 1
+    assert "office.pgm" in line
+    assert "160,000,000" in line
 
 
 def test_trace_reproduces_the_costly_shortcut(run):
@@ -202,10 +202,33 @@ def test_the_links_in_the_documentation_lead_somewhere():
                 ]
 
 
-def test_a_misspelt_parameter_is_named(run, caplog):
-    Path("p.yaml").write_text("/**:\n  ros__parameters: {robot_raduis: 1, serve_actions: true}\n")
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        (
+            "/**: {ros__parameters: {robot_raduis: 0.6}}",
+            "the nearest is robot_radius",
+        ),
+        ("astar_planner: {ros__parameters: {radius: 0.6}}", "the nearest is robot_radius"),
+        ("amcl: {ros__parameters: {alpha1: 0.2}}", "are: /amcl"),
+        (
+            "/**: {ros__parameters: {use_sim_time: true}}\n"
+            "costmap: {costmap: {ros__parameters: {robot_radius: 0.6}}}",
+            "/costmap/costmap",
+        ),
+    ],
+    ids=["misspelt", "unknown in our section", "no section", "the size is another node's"],
+)
+def test_a_file_that_leaves_the_robots_size_in_doubt_stops_the_command(run, text, named):
+    Path("p.yaml").write_text(text)
+    with pytest.raises(SystemExit, match=f"p.yaml.*{named}"):
+        run(f"{TRIP} 2 1 --params-file p.yaml")
+
+
+def test_other_nodes_names_in_a_shared_section_only_get_a_warning(run, caplog):
+    Path("p.yaml").write_text("/**:\n  ros__parameters: {map_topic: a, serve_actions: true}\n")
     run(f"{TRIP} 2 1 --params-file p.yaml")
-    assert caplog.messages == ["p.yaml: ignoring unknown parameters: robot_raduis"]
+    assert caplog.messages == ["p.yaml: ignoring unknown parameters: map_topic"]
 
 
 @pytest.mark.parametrize(

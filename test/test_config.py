@@ -7,7 +7,7 @@ import yaml
 from scenes import room
 
 from astar_planner import Planner, PlannerConfig
-from astar_planner.ros.settings import PARAMETERS
+from astar_planner.service.parameters import PARAMETERS
 
 ROOT = Path(__file__).parents[1]
 

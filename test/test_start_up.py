@@ -7,7 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from astar_planner.ros.sandbox import NODE_COMMAND, stay_on_loopback
+from astar_planner.simulation.sandbox import NODE_COMMAND, stay_on_loopback
 
 ROOT = Path(__file__).parents[1]
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -11,20 +10,12 @@ from PIL import Image, ImageDraw
 
 from astar_planner.cli.picture import draw_map
 from astar_planner.config import PlannerConfig
-from astar_planner.grid import Floats, GridMap
 from astar_planner.planner import Planner
 from astar_planner.robot.outlines import outlines
+from astar_planner.simulation.tour import Moment
 
 _MOST_FRAMES, _FRAME_MILLISECONDS = 200, 60
 _PATH, _TRAIL, _ROBOT = "#0b62c4", "#9cc3ee", "#1c9a4b"
-
-
-class Moment(NamedTuple):
-    """The robot's pose, its path and the map that it knew."""
-
-    pose: Floats
-    path: Floats
-    grid: GridMap
 
 
 def save_animation(file: Path, moments: Sequence[Moment], config: PlannerConfig) -> None:

@@ -6,13 +6,13 @@ import sys
 from pathlib import Path
 
 from astar_planner.cli.animation import save_animation
-from astar_planner.cli.drive import Drive
-from astar_planner.cli.tour import ambush, draw_stops
 from astar_planner.config import PlannerConfig
 from astar_planner.maps import load_map
 from astar_planner.maps.office import office
-from astar_planner.ros.parameter_file import read_parameter_file
-from astar_planner.ros.sandbox import planner_sandbox, simulator
+from astar_planner.service.parameter_files import read_parameter_file
+from astar_planner.simulation.drive import Drive
+from astar_planner.simulation.sandbox import planner_sandbox, simulator
+from astar_planner.simulation.tour import draw_stops, hiding_place
 from astar_planner.trips.warm_up import warm_up
 
 _MOST_GOALS = 1000
@@ -30,13 +30,14 @@ def run_demo(options: argparse.Namespace) -> None:
     settings = {name: getattr(config, name) for name in settings}  # a footprint becomes text
     start, *goals = draw_stops(grid, config, options.goals + 1, options.seed)
     warm_up(True)  # once here, not in both nodes at the same time
-    world: dict[str, object] = dict(zip(("x", "y", "yaw"), start, strict=True), fast=True)
+    x, y, yaw = start
+    world: dict[str, object] = {"x": x, "y": y, "yaw": yaw, "fast": True}
     if options.map:
         world["map"] = str(options.map)
     if options.obstacle:
         farthest = max(range(len(goals)), key=lambda n: math.dist(goals[n][:2], start[:2]))
         goals.insert(0, goals.pop(farthest))
-        world["hidden_obstacles"] = str([ambush(grid, config, [start, *goals])])
+        world["hidden_obstacles"] = str([hiding_place(grid, config, [start, *goals])])
     print(f"Driving to {len(goals)} goals on {grid}, on loopback only.", flush=True)
     with planner_sandbox(["--log-level", "error"], parameters=settings | _RACING_CLOCK) as client:
         drive = Drive(client)
@@ -44,7 +45,8 @@ def run_demo(options: argparse.Namespace) -> None:
             client.wait(lambda: drive.is_ready() or process.poll() is not None)
             if process.poll() is not None:
                 sys.exit("astar_planner: the simulator did not start")
-            misses = [miss for n, goal in enumerate(goals, 1) if (miss := drive.go(n, goal))]
+            outcomes = [drive.go(number, goal) for number, goal in enumerate(goals, 1)]
+    misses = [miss for miss in outcomes if miss]
     collisions = drive.collisions[-1].data
     save_animation(Path("demo.gif"), drive.moments, config)
     reached = len(goals) - len(misses)

@@ -12,7 +12,7 @@ from astar_planner.config import SETTINGS, PlannerConfig
 from astar_planner.errors import PlanningError
 from astar_planner.maps import load_map
 from astar_planner.plan import Plan
-from astar_planner.ros.parameter_file import read_parameter_file
+from astar_planner.service.parameter_files import read_parameter_file
 
 
 def run_plan(options: argparse.Namespace) -> None:
@@ -29,7 +29,8 @@ def run_plan(options: argparse.Namespace) -> None:
 def _plan(options: argparse.Namespace) -> None:
     settings = read_parameter_file(options.params_file) if options.params_file else {}
     flags = {name: value for name in SETTINGS if (value := getattr(options, name)) is not None}
-    config, grid = PlannerConfig(**settings | flags), load_map(options.map)
+    config = PlannerConfig(**settings | flags)
+    grid = load_map(options.map)
     if options.output and options.output.suffix.lower() not in (".json", ".csv"):
         raise ValueError(f"--output must end in .json or .csv, not {options.output.name}")
 
@@ -72,6 +73,6 @@ def _print_figures(plan: Plan, clearance: float, seconds: float) -> None:
 
 def _write_poses(file: Path, plan: Plan) -> None:
     if file.suffix.lower() == ".csv":
-        np.savetxt(file, plan.poses, "%.9f", ",", header="x,y,yaw", comments="")
+        np.savetxt(file, plan.poses, fmt="%.9f", delimiter=",", header="x,y,yaw", comments="")
     else:
         file.write_text(json.dumps({**plan.figures(), "poses": plan.poses.tolist()}) + "\n")

@@ -1,10 +1,9 @@
-"""Poses in the map's frame: those of requests, and the robot's own."""
+"""Poses in the map's frame: those of requests and masks, and the robot's own."""
 
 import math
-from collections.abc import Callable
 from typing import Any
 
-from geometry_msgs.msg import Pose, PoseStamped, PoseWithCovarianceStamped
+from geometry_msgs.msg import PoseWithCovarianceStamped, TransformStamped
 from nav_msgs.msg import Odometry
 from rclpy.clock import JumpThreshold
 from rclpy.duration import Duration
@@ -13,23 +12,25 @@ from rclpy.time import Time
 from std_msgs.msg import Header
 
 from astar_planner.errors import ErrorCode, PlanningError
+from astar_planner.grid import Pose
 from astar_planner.plan import End
-from astar_planner.ros.messages import frame_of, nanoseconds, planar, with_yaw
+from astar_planner.ros.messages import frame_of, is_tilted, nanoseconds, planar, yaw_of
 from astar_planner.ros.parameters import Parameters
-from astar_planner.ros.qos import BEST_EFFORT, RELIABLE
+from astar_planner.ros.topics import BEST_EFFORT, RELIABLE
+from astar_planner.service.interface import FramedPose, StampedGrid
 
-Locate = Callable[[str, PoseStamped | None], End]
-"""Puts a named pose, or for None the robot's own, into the map's frame."""
+_LARGEST_GRID_TILT_RADIANS = 0.05
 
 
-class Frames:
-    """Follows TF if tf2_ros is installed, `odom`, and `initialpose` until a robot is seen.
+class TfFrames:
+    """The service's `Frames`, by the latest transforms.
 
-    Its methods return (x, y) or (x, y, yaw) in `map_frame`, or raise TF_ERROR.
+    It follows TF if tf2_ros is installed, `odom`, and `initialpose` until a robot is seen.
     """
 
-    def __init__(self, node: Node, settings: Parameters) -> None:
-        self._clock, self._settings = node.get_clock(), settings
+    def __init__(self, node: Node, parameters: Parameters) -> None:
+        self._clock = node.get_clock()
+        self._parameters = parameters
         self._odometry: Odometry | None = None
         self._initial: PoseWithCovarianceStamped | None = None
         self._seen_in_tf = False
@@ -37,14 +38,16 @@ class Frames:
         initial = node.create_subscription(
             PoseWithCovarianceStamped, "initialpose", self._on_initial_pose, RELIABLE
         )
-        self._odom_topic, self._initial_topic = odom.topic_name, initial.topic_name
+        self._odom_topic = odom.topic_name
+        self._initial_topic = initial.topic_name
         self._buffer: Any = None
         try:
             import tf2_ros
         except ImportError:
             node.get_logger().info("tf2_ros is not installed, so poses must be in the map's frame")
             return
-        self._buffer, self._lookup_error = tf2_ros.Buffer(), tf2_ros.TransformException
+        self._buffer = tf2_ros.Buffer()
+        self._lookup_error = tf2_ros.TransformException
         self._listener = tf2_ros.TransformListener(self._buffer, node)
         # After a jump back, TF would reject all that is new as older than what it has.
         back = JumpThreshold(
@@ -54,49 +57,50 @@ class Frames:
             back, post_callback=lambda _: self._buffer.clear()
         )
 
-    def in_map_frame(self, name: str, header: Header, pose: Pose, map_frame: str) -> End:
-        """Return a pose, by the latest transform."""
-        x, y, *yaw = place = planar(pose)
-        if frame_of(header) == map_frame:
-            return place
-        transform = self._transform(frame_of(header), map_frame)
-        if transform is None:
-            raise PlanningError(
-                ErrorCode.TF_ERROR,
-                f"the {name} is in the frame {header.frame_id!r}, which cannot be transformed to "
-                f"the map's. Give it in {map_frame!r}, or check TF",
-            )
-        dx, dy, turn = self._if_fresh(transform)
-        cos, sin = math.cos(turn), math.sin(turn)
-        return dx + cos * x - sin * y, dy + sin * x + cos * y, *(own + turn for own in yaw)
-
-    def robot(self, map_frame: str) -> End:
-        """Return the robot's pose."""
-        pose = self._latest_robot(map_frame)
+    def robot_pose(self, map_frame: str) -> End:
+        """Return where the robot is."""
+        pose = self._latest_robot_pose(map_frame)
         if not all(map(math.isfinite, pose)):
-            raise PlanningError(
-                ErrorCode.TF_ERROR, f"the robot's pose is {pose}. Check its localisation"
-            )
+            raise _tf_error(f"the robot's pose is {pose}. Check its localisation")
         return pose
 
-    def _latest_robot(self, map_frame: str) -> End:
-        base, odometry = self._settings["robot_base_frame"].lstrip("/"), self._odometry
-        if (transform := self._transform(base, map_frame)) is not None:
+    def transform_pose(self, name: str, pose: FramedPose, map_frame: str) -> End:
+        """Return a pose, which an error calls `name`."""
+        if pose.frame == map_frame:
+            return pose.pose
+        return _moved(pose.pose, self._fresh_transform(name, pose.frame, map_frame))
+
+    def grid_origin(self, name: str, grid: StampedGrid, map_frame: str) -> Pose:
+        """Return the origin of a grid, which an error calls `name`."""
+        transform = self._fresh_transform(name, grid.frame, map_frame)
+        if is_tilted(transform.transform.rotation, _LARGEST_GRID_TILT_RADIANS):
+            raise _tf_error(
+                f"the {name} is in the frame {grid.frame!r}, which is tilted against the map's. "
+                f"Give it in {map_frame!r}"
+            )
+        x, y, yaw = _moved(grid.grid.origin, transform)
+        return x, y, yaw
+
+    def _latest_robot_pose(self, map_frame: str) -> End:
+        base = self._parameters["robot_base_frame"].lstrip("/")
+        odometry = self._odometry
+        if (transform := self._look_up(base, map_frame)) is not None:
             self._seen_in_tf = True
             if odometry is None or self._is_fresh(transform.header):
-                return self._if_fresh(transform)
+                self._check_transform_age(transform)
+                return _moved((0.0, 0.0, 0.0), transform)
         if odometry is not None:
             self._check_age(f"pose on {self._odom_topic}", odometry.header, future_is_fine=False)
         message = odometry or (None if self._seen_in_tf else self._initial)
         if message is None:
-            raise PlanningError(
-                ErrorCode.TF_ERROR,
+            raise _tf_error(
                 f"the robot's pose is unknown: TF has no {map_frame!r} to {base!r}, and nothing "
-                f"has arrived on {self._odom_topic} or {self._initial_topic}. Publish one of them",
+                f"has arrived on {self._odom_topic} or {self._initial_topic}. Publish one of them"
             )
-        return self.in_map_frame("robot's pose", message.header, message.pose.pose, map_frame)
+        pose = FramedPose(planar(message.pose.pose), frame_of(message.header))
+        return self.transform_pose("robot's pose", pose, map_frame)
 
-    def _transform(self, frame: str, map_frame: str) -> Any:
+    def _look_up(self, frame: str, map_frame: str) -> TransformStamped | None:
         if self._buffer is None:
             return None
         try:
@@ -104,13 +108,20 @@ class Frames:
         except self._lookup_error:
             return None
 
-    def _if_fresh(self, stamped: Any) -> End:
+    def _fresh_transform(self, name: str, frame: str, map_frame: str) -> TransformStamped:
+        transform = self._look_up(frame, map_frame)
+        if transform is None:
+            raise _tf_error(
+                f"the {name} is in the frame {frame!r}, which cannot be transformed to the map's. "
+                f"Give it in {map_frame!r}, or check TF"
+            )
+        self._check_transform_age(transform)
+        return transform
+
+    def _check_transform_age(self, transform: TransformStamped) -> None:
         # Localisers date their transforms ahead on purpose.
-        self._check_age(
-            f"transform of {stamped.child_frame_id!r}", stamped.header, future_is_fine=True
-        )
-        shift = stamped.transform.translation
-        return shift.x, shift.y, with_yaw(Pose(orientation=stamped.transform.rotation))[2]
+        what = f"transform of {transform.child_frame_id!r}"
+        self._check_age(what, transform.header, future_is_fine=True)
 
     def _age(self, header: Header) -> float:
         """Return seconds. A static transform has no stamp, and no age."""
@@ -118,15 +129,15 @@ class Frames:
         return float(self._clock.now().nanoseconds - stamp) / 1e9 if stamp else 0.0
 
     def _is_fresh(self, header: Header) -> bool:
-        return bool(self._age(header) <= self._settings["transform_tolerance"])
+        return bool(self._age(header) <= self._parameters["transform_tolerance"])
 
-    def _check_age(self, what: str, header: Header, future_is_fine: bool) -> None:
-        age, tolerance = self._age(header), self._settings["transform_tolerance"]
+    def _check_age(self, what: str, header: Header, *, future_is_fine: bool) -> None:
+        age = self._age(header)
+        tolerance = self._parameters["transform_tolerance"]
         if (age if future_is_fine else abs(age)) > tolerance:
-            raise PlanningError(
-                ErrorCode.TF_ERROR,
+            raise _tf_error(
                 f"the last {what} is {abs(age):.2f} s {'old' if age > 0 else 'in the future'}; "
-                f"transform_tolerance is {tolerance:g} s. Check its publisher, and use_sim_time",
+                f"transform_tolerance is {tolerance:g} s. Check its publisher, and use_sim_time"
             )
 
     def _on_odometry(self, message: Odometry) -> None:
@@ -136,3 +147,19 @@ class Frames:
 
     def _on_initial_pose(self, message: PoseWithCovarianceStamped) -> None:
         self._initial = message
+
+
+def _tf_error(message: str) -> PlanningError:
+    return PlanningError(ErrorCode.TF_ERROR, message)
+
+
+def _moved(pose: End, stamped: TransformStamped) -> End:
+    """Return a pose of a transform's child frame in its parent's. A free yaw stays free."""
+    shift = stamped.transform.translation
+    turn = yaw_of(stamped.transform.rotation)
+    x, y = pose[:2]
+    place = (
+        shift.x + math.cos(turn) * x - math.sin(turn) * y,
+        shift.y + math.sin(turn) * x + math.cos(turn) * y,
+    )
+    return (*place, pose[2] + turn) if len(pose) == 3 else place

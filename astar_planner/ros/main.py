@@ -1,77 +1,96 @@
-"""The `planner_node` and `simulator_node` executables."""
+"""The `planner_node` executable, and how any of our nodes starts and ends."""
 
 import os
+import re
 import signal
 import sys
 import threading
 from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from astar_planner.ros.arguments import RosArguments
 
 NO_ROS = 'There is no rclpy here. Source a ROS 2 installation, or run: pip install ".[ros]"'
-_STOP_CHECK_SECONDS = 0.1
 # The executor needs the GIL many times for one reply, and by default waits 5 ms for it each time.
 _GIL_SECONDS = 0.0002
+
+MakeNode = Callable[["RosArguments"], Any]
 
 
 def planner_node() -> None:
     """Run the planner."""
-    _begin()
+    run_node(_load_planner_node)
+
+
+def run_node(load: Callable[[], MakeNode]) -> None:
+    """Run a node until Ctrl-C or SIGTERM. If it cannot start, exit with one line that says why.
+
+    `load` does the slow imports, and returns the node's class, which must have a `close` method.
+    """
+    if find_spec("rclpy") is None:
+        sys.exit(NO_ROS)
+    # Until rclpy starts there is nothing to tidy, and the compiler would swallow an exception.
+    _on_stop(lambda *_: os._exit(0))
+    stop = threading.Event()
+    try:
+        arguments = _checked_arguments()
+        make_node = load()
+        _on_stop(lambda *_: stop.set())
+        node = _start(make_node, arguments)
+    except (ImportError, OSError, ValueError) as error:
+        sys.exit(f"astar_planner: {' '.join(str(error).split())}")
+    import rclpy
+
+    from astar_planner.ros.executor import spin
+
+    try:
+        spin(node, stop)
+    finally:
+        _on_stop(signal.SIG_IGN)
+        node.close()
+        rclpy.shutdown()
+
+
+def _load_planner_node() -> MakeNode:
     from astar_planner.ros.planner_node import PlannerNode
     from astar_planner.trips.warm_up import warm_up
 
     warm_up(True)
     sys.setswitchinterval(_GIL_SECONDS)
-    _spin(PlannerNode)
+    return PlannerNode
 
 
-def simulator_node() -> None:
-    """Run the simulator."""
-    _begin()
-    from astar_planner.ros.simulator_node import SimulatorNode
-
-    _spin(lambda _: SimulatorNode())
-
-
-def _begin() -> None:
-    if find_spec("rclpy") is None:
-        sys.exit(NO_ROS)
-    # Until rclpy starts there is nothing to tidy, and the compiler would swallow an exception.
-    _on_stop(lambda *_: os._exit(0))
+def _checked_arguments() -> "RosArguments":
     from rclpy.utilities import remove_ros_args
 
+    from astar_planner.ros.arguments import read_arguments
+
+    arguments = read_arguments(sys.argv)  # before ROS does, as its errors name no remedy
     try:
         program, *strays = remove_ros_args(sys.argv)
     except RuntimeError as error:
-        sys.exit(f"astar_planner: {' '.join(str(error).split())}")
+        raise ValueError(str(error)) from error
     if strays:
         sys.exit(f"usage: {Path(program).name} [--ros-args [-p NAME:=VALUE] [--params-file FILE]]")
+    return arguments
 
 
-def _spin(make_node: Callable[[Callable[[], bool]], Any]) -> None:
-    """Run a node until Ctrl-C or SIGTERM, and then exit with status 0."""
+def _start(make_node: MakeNode, arguments: "RosArguments") -> Any:
     import rclpy
-    from rclpy.executors import SingleThreadedExecutor
+    from rclpy.exceptions import ParameterException
     from rclpy.signals import SignalHandlerOptions
 
-    stop = threading.Event()
-    _on_stop(lambda *_: stop.set())
     # rclpy's own handlers can miss their wake-up and hang, and break any call that is under way.
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     try:
-        node = make_node(stop.is_set)
-    except ValueError as error:
-        sys.exit(f"astar_planner: {error}")
-    executor = SingleThreadedExecutor()
-    executor.add_node(node)
-    try:
-        while not stop.is_set():
-            executor.spin_once(timeout_sec=_STOP_CHECK_SECONDS)
-    finally:
-        _on_stop(signal.SIG_IGN)
-        node.close()
-        rclpy.shutdown()
+        return make_node(arguments)
+    except ParameterException as error:  # of those that rclpy declares for every node
+        switch = re.search(r"parameter '(\w+)' to '(.*?)' .* expecting type 'BOOL'", str(error))
+        reason = f"{switch[1]} must be true or false, not {switch[2]}" if switch else str(error)
+        raise ValueError(reason) from error
 
 
 def _on_stop(handler: Callable[..., None] | signal.Handlers) -> None:

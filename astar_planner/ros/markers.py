@@ -34,10 +34,12 @@ def refusal_markers(header: Header, error: PlanningError) -> MarkerArray:
     """Show the place of a refusal, with its first sentence above it."""
     if error.place is None:
         return _replacing(header, [])
-    size, text = max(_SMALLEST_REFUSAL_METRES, error.available or 0.0), error.message.split(". ")[0]
+    size = max(_SMALLEST_REFUSAL_METRES, error.available or 0.0)
+    text = error.message.split(". ")[0]
     spot = _marker(header, "refusal", Marker.SPHERE, size, _RED)
     label = _marker(header, "reason", Marker.TEXT_VIEW_FACING, 0.25, _RED, text=text)
-    spot.pose, label.pose = pose_message(*error.place), pose_message(*error.place)
+    spot.pose = pose_message(*error.place)
+    label.pose = pose_message(*error.place)
     label.pose.position.z = 2 * size
     return _replacing(header, [spot, label])
 

@@ -4,14 +4,18 @@ import array
 import math
 
 import numpy as np
+from builtin_interfaces.msg import Time
 from geometry_msgs.msg import Pose, PoseStamped, Quaternion
 from nav_msgs.msg import OccupancyGrid, Path
 from numpy.typing import NDArray
 from std_msgs.msg import Header
 
+from astar_planner.errors import InvalidInputError
 from astar_planner.grid import Floats, GridMap
+from astar_planner.plan import End
+from astar_planner.service.interface import Answer, FramedPose
 
-_LARGEST_TILT = 1e-3
+_LARGEST_TILT_RADIANS = 2e-3
 _POOL_SIZE = 20_000
 
 
@@ -25,43 +29,65 @@ def nanoseconds(header: Header) -> int:
     return int(header.stamp.sec * 1_000_000_000 + header.stamp.nanosec)
 
 
-def planar(pose: Pose) -> tuple[float, ...]:
-    """Return (x, y, yaw), or just (x, y) if the quaternion is all zeros."""
-    q, place = pose.orientation, (pose.position.x, pose.position.y)
+def header_of(answer: Answer) -> Header:
+    """Return the header of an answer's messages."""
+    seconds, rest = divmod(answer.stamp, 1_000_000_000)
+    return Header(stamp=Time(sec=seconds, nanosec=rest), frame_id=answer.frame)
+
+
+def yaw_of(q: Quaternion) -> float:
+    """Return the yaw of a quaternion of any length: 0 if it is all zeros, NaN if not finite."""
     if not all(map(math.isfinite, (q.x, q.y, q.z, q.w))):
-        return (*place, math.nan)
-    if not any((q.x, q.y, q.z, q.w)):
-        return place
-    # This form does not need a quaternion of unit length.
+        return math.nan
     cosine = q.w * q.w + q.x * q.x - q.y * q.y - q.z * q.z
-    return (*place, math.atan2(2 * (q.w * q.z + q.x * q.y), cosine))
+    return math.atan2(2 * (q.w * q.z + q.x * q.y), cosine)
 
 
-def with_yaw(pose: Pose) -> tuple[float, ...]:
-    """Like `planar`, where a yaw cannot be free: a quaternion of all zeros gives 0."""
-    return (*planar(pose), 0.0)[:3]
+def is_tilted(q: Quaternion, radians: float) -> bool:
+    """Whether a rotation leans the z axis by more than an angle."""
+    return math.hypot(q.x, q.y) > math.tan(radians / 2) * math.hypot(q.z, q.w)
+
+
+def planar(pose: Pose) -> End:
+    """Return (x, y, yaw), or just (x, y) if the quaternion is all zeros."""
+    q = pose.orientation
+    return with_yaw(pose) if any((q.x, q.y, q.z, q.w)) else (pose.position.x, pose.position.y)
+
+
+def with_yaw(pose: Pose) -> tuple[float, float, float]:
+    """Return (x, y, yaw), where a yaw cannot be free."""
+    return pose.position.x, pose.position.y, yaw_of(pose.orientation)
+
+
+def framed_pose(message: PoseStamped) -> FramedPose:
+    """Return a start or a goal."""
+    return FramedPose(planar(message.pose), frame_of(message.header))
 
 
 def pose_message(x: float, y: float, yaw: float = 0.0) -> Pose:
     """Return a pose on the floor, from metres and radians."""
     pose = Pose(orientation=Quaternion(z=math.sin(yaw / 2), w=math.cos(yaw / 2)))
-    pose.position.x, pose.position.y = float(x), float(y)
+    pose.position.x = float(x)
+    pose.position.y = float(y)
     return pose
 
 
 def cells_of(data: "array.array[int]", width: int, height: int) -> NDArray[np.int8]:
     """Return a view, [row, column], of a message's cells, or raise `ValueError`."""
     if len(data) != width * height:
-        raise ValueError(f"it has {len(data)} values for {width} x {height} cells")
+        raise InvalidInputError(f"it has {len(data)} values for {width} x {height} cells")
     return np.frombuffer(data, np.int8).reshape(height, width)
 
 
 def grid_from(message: OccupancyGrid) -> GridMap:
     """Return a message's map, or raise `ValueError` saying what is wrong with it."""
-    info, q = message.info, message.info.origin.orientation
+    info = message.info
+    q = info.origin.orientation
     occupancy = cells_of(message.data, info.width, info.height)
-    if math.hypot(q.x, q.y) > _LARGEST_TILT * math.hypot(q.z, q.w):
-        raise ValueError(f"its origin is tilted: the quaternion has x = {q.x:g} and y = {q.y:g}")
+    if is_tilted(q, _LARGEST_TILT_RADIANS):
+        raise InvalidInputError(
+            f"its origin is tilted: the quaternion has x = {q.x:g} and y = {q.y:g}"
+        )
     return GridMap(occupancy, info.resolution, with_yaw(info.origin))
 
 
@@ -94,11 +120,16 @@ class PathMessages:
         self._pose_header.frame_id = header.frame_id
         missing = len(poses) - len(self._pool)
         self._pool.extend(PoseStamped(header=self._pose_header) for _ in range(missing))
-        messages, half_yaws = self._pool[: len(poses)], poses[:, 2] / 2
+        messages = self._pool[: len(poses)]
         del self._pool[_POOL_SIZE:]
+        half_yaws = poses[:, 2] / 2
         columns = poses[:, 0], poses[:, 1], np.sin(half_yaws), np.cos(half_yaws)
         for message, x, y, z, w in zip(messages, *(c.tolist() for c in columns), strict=True):
             pose = message.pose
-            position, orientation = pose.position, pose.orientation
-            position.x, position.y, orientation.z, orientation.w = x, y, z, w
+            position = pose.position
+            position.x = x
+            position.y = y
+            orientation = pose.orientation
+            orientation.z = z
+            orientation.w = w
         return Path(header=header, poses=messages)

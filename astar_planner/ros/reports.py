@@ -2,25 +2,43 @@
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
-from std_msgs.msg import Header
 from visualization_msgs.msg import MarkerArray
 
 from astar_planner.errors import PlanningError
 from astar_planner.plan import Plan
 from astar_planner.ros.markers import path_markers, refusal_markers
-from astar_planner.ros.qos import LATCHED, RELIABLE
+from astar_planner.ros.messages import header_of
+from astar_planner.ros.topics import LATCHED, RELIABLE
+from astar_planner.service.interface import Answer
 
 
 class Reports:
     """Reports the outcome of each request. Times are in seconds and lengths in metres."""
 
     def __init__(self, node: Node) -> None:
-        self._node = node
+        self._log = node.get_logger()
+        self._name = f"{node.get_fully_qualified_name()}: last plan"
         self._diagnostics = node.create_publisher(DiagnosticArray, "/diagnostics", LATCHED)
         self._markers = node.create_publisher(MarkerArray, "~/markers", RELIABLE)
 
-    def success(self, header: Header, plan: Plan, seconds: float) -> None:
-        """Report a path, with a warning if it does not do quite what was asked."""
+    def report(self, answer: Answer) -> None:
+        """Report a path, or why there is none and where."""
+        outcome = answer.outcome
+        header = header_of(answer)
+        if isinstance(outcome, Plan):
+            status = self._success(outcome, answer.seconds)
+        else:
+            status = self._refusal(outcome, answer.seconds)
+        self._diagnostics.publish(DiagnosticArray(header=header, status=[status]))
+        if not self._markers.get_subscription_count():
+            return
+        if isinstance(outcome, Plan):
+            self._markers.publish(path_markers(header, outcome.poses, outcome.request.config))
+        else:
+            self._markers.publish(refusal_markers(header, outcome))
+
+    def _success(self, plan: Plan, seconds: float) -> DiagnosticStatus:
+        """A path that does not do quite what was asked is a warning."""
         message = f"a path of {plan.length:.2f} m"
         if plan.escaped:
             message += "; the robot overlaps an obstacle, so it first moves away"
@@ -29,32 +47,24 @@ class Reports:
         level = DiagnosticStatus.OK
         if plan.escaped or plan.goal_offset:
             level = DiagnosticStatus.WARN
-            self._node.get_logger().warning(f"Found {message}")
+            self._log.warning(f"Found {message}")
         values = plan.figures()
         values["expansions"] = values.pop("expanded")
-        self._publish_status(header, level, "OK", message, time=seconds, **values)
-        if self._markers.get_subscription_count():
-            self._markers.publish(path_markers(header, plan.poses, plan.request.config))
+        return self._status(level, "OK", message, time=seconds, **values)
 
-    def refusal(self, header: Header, error: PlanningError, seconds: float) -> None:
-        """Report why there is no path, and show where."""
-        self._node.get_logger().warning(str(error))
+    def _refusal(self, error: PlanningError, seconds: float) -> DiagnosticStatus:
+        self._log.warning(str(error))
         values = {name: getattr(error, name) for name in ("cause", "available", "needed")}
-        values |= dict(zip("xy", error.place or (), strict=False))
-        self._publish_status(
-            header, DiagnosticStatus.ERROR, error.code, error.message, time=seconds, **values
-        )
-        if self._markers.get_subscription_count():
-            self._markers.publish(refusal_markers(header, error))
+        if error.place:
+            values["x"], values["y"] = error.place
+        level = DiagnosticStatus.ERROR
+        return self._status(level, error.code, error.message, time=seconds, **values)
 
-    def _publish_status(
-        self, header: Header, level: bytes, code: str, message: str, **values: object
-    ) -> None:
+    def _status(self, level: bytes, code: str, message: str, **values: object) -> DiagnosticStatus:
         values = {"code": code, "message": message, **values}
-        status = DiagnosticStatus(
+        return DiagnosticStatus(
             level=level,
-            name=f"{self._node.get_fully_qualified_name()}: last plan",
+            name=self._name,
             message=f"{code}: {message}",
             values=[KeyValue(key=k, value=str(v)) for k, v in values.items() if v is not None],
         )
-        self._diagnostics.publish(DiagnosticArray(header=header, status=[status]))

@@ -1,1 +1,1 @@
-"""The simulator's robot and world, which need no ROS."""
+"""The simulator, and the sandbox in which the demo, tests and benchmarks run the nodes."""

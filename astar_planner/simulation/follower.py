@@ -1,6 +1,7 @@
 """A simple controller that follows a path exactly, for the simulator. Metres and radians."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,13 +17,24 @@ _STEER_PER_METRE = 3.0
 _THERE = 1e-6
 
 
+class _Motion(NamedTuple):
+    """An arc of `length` and `turn`, along which the robot heads `slide` to the left of its yaw."""
+
+    length: float
+    turn: float
+    slide: float = 0.0
+    reaches_target: bool = True
+    """Whether that is all there is to do for the next pose of the path."""
+
+
 class Follower:
     """Moves `pose` only by motions that the robot's model allows, within its limits."""
 
     def __init__(self, config: PlannerConfig, pose: Pose) -> None:
-        self.pose, self._config = pose, config
-        self._ahead: list[Pose] = []
-        self._rest_of_motion: Pose | None = None
+        self.pose = pose
+        self._config = config
+        self._ahead: list[Pose] = []  # the next pose is the last
+        self._rest_of_motion: _Motion | None = None
 
     @property
     def is_driving(self) -> bool:
@@ -35,8 +47,9 @@ class Follower:
             return False
         # The robot may have driven on since the path was asked for.
         early = path[:10] - self.pose
-        turning = self._config.heading_matters * (1 - np.cos(early[:, 2]))
-        gaps = np.hypot(early[:, 0], early[:, 1]) + turning
+        gaps = np.hypot(early[:, 0], early[:, 1])
+        if self._config.heading_matters:
+            gaps += 1 - np.cos(early[:, 2])
         passed = min(int(gaps.argmin()) + 1, len(path) - 1) if len(path) else 0
         self._ahead = [(x, y, yaw) for x, y, yaw in path[passed:][::-1].tolist()]
         self._rest_of_motion = None
@@ -45,38 +58,49 @@ class Follower:
     def advance(self, seconds: float) -> None:
         """Drive for a while."""
         while self._ahead and seconds > 0:
-            motion, arrives = self._next_motion(self._ahead[-1])
-            needed = max(abs(motion[0]) / SPEED, abs(motion[1]) / TURN_RATE)
+            motion = self._rest_of_motion or self._motion_to(self._ahead[-1])
+            needed = max(abs(motion.length) / SPEED, abs(motion.turn) / TURN_RATE)
             share = min(1.0, seconds / needed) if needed else 1.0
-            self.pose, seconds = moved(self.pose, motion, share), seconds - needed
-            left = 1 - share
-            rest = motion[0] * left, motion[1] * left, motion[2]
-            self._rest_of_motion = rest if left and arrives else None
-            if arrives and not left:
+            self.pose = moved(self.pose, (motion.length, motion.turn, motion.slide), share)
+            seconds -= needed
+            self._rest_of_motion = None
+            if not motion.reaches_target:
+                continue
+            if left := 1 - share:
+                rest = _Motion(motion.length * left, motion.turn * left, motion.slide)
+                self._rest_of_motion = rest
+            else:
                 self._ahead.pop()
 
-    def _next_motion(self, target: Pose) -> tuple[Pose, bool]:
-        """Return (length, turn, slide), and whether that is all there is to do for `target`."""
-        if self._rest_of_motion:
-            return self._rest_of_motion, True
-        config, (x, y, yaw) = self._config, self.pose
-        dx, dy = target[0] - x, target[1] - y
-        length, bearing = math.hypot(dx, dy), math.atan2(dy, dx)
+    def _motion_to(self, target: Pose) -> _Motion:
+        x, y, yaw = self.pose
+        length = math.hypot(target[0] - x, target[1] - y)
+        bearing = math.atan2(target[1] - y, target[0] - x) - yaw
         turn = math.remainder(target[2] - yaw, math.tau)
-        if config.motion_model == "omni":
+        if self._config.motion_model == "omni":
             stretch = turn / 2 / math.sin(turn / 2) if turn else 1.0
-            return (length * stretch, turn, bearing - yaw - turn / 2), True
-        if not config.heading_matters:
-            to_face = math.remainder(bearing - yaw, math.tau)
-            if length <= _THERE:
-                return (0.0, turn * (len(self._ahead) == 1), 0.0), True
-            if abs(to_face) > _THERE:
-                return (0.0, to_face, 0.0), False
-            return (length, 0.0, 0.0), len(self._ahead) > 1
-        along, aside = (length * f(bearing - yaw - turn / 2) for f in (math.cos, math.sin))
+            return _Motion(length * stretch, turn, slide=bearing - turn / 2)
+        if self._config.heading_matters:
+            return self._steer(length, bearing, turn)
+        return self._face_then_drive(length, bearing, turn)
+
+    def _face_then_drive(self, length: float, bearing: float, turn: float) -> _Motion:
+        """For a round robot, whose yaw matters only at the end."""
+        is_last = len(self._ahead) == 1
+        if length <= _THERE:
+            return _Motion(0.0, turn if is_last else 0.0)
+        to_face = math.remainder(bearing, math.tau)
+        if abs(to_face) > _THERE:
+            return _Motion(0.0, to_face, reaches_target=False)
+        return _Motion(length, 0.0, reaches_target=not is_last)
+
+    def _steer(self, length: float, bearing: float, turn: float) -> _Motion:
+        config = self._config
+        along = length * math.cos(bearing - turn / 2)
+        aside = length * math.sin(bearing - turn / 2)
         if abs(along) > config.path_spacing / 10:
             turn += math.atan(_STEER_PER_METRE * aside) * math.copysign(1, along)
         if config.motion_model == "ackermann":
             tightest = abs(along) / config.minimum_turning_radius * 1.001
             turn = max(-tightest, min(turn, tightest))
-        return (along, turn, 0.0), True
+        return _Motion(along, turn)

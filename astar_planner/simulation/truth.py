@@ -23,7 +23,8 @@ class Truth:
     def __init__(
         self, grid: GridMap, hidden: Sequence[Sequence[float]], config: PlannerConfig
     ) -> None:
-        self.known, self._hidden = grid, list(hidden)
+        self.known = grid
+        self._hidden = list(hidden)
         true_cells = with_boxes(grid, hidden).occupancy
         self._space = Space(grid, np.maximum(true_cells, 0), config)
 
@@ -38,7 +39,8 @@ class Truth:
     def collides(self, pose: Pose) -> bool:
         """Whether the robot overlaps an occupied cell, or the edge of the map."""
         space = self._space
-        point, reach = space.grid.to_cells(pose[0], pose[1]), space.body.outer + 1
+        point = space.grid.to_cells(pose[0], pose[1])
+        reach = space.body.outer + 1
         if not space.grid.contains(point):
             return True
         if room_at(space.obstacles, point, reach) >= reach:
@@ -50,10 +52,13 @@ class Truth:
 
 def with_boxes(grid: GridMap, centres: Sequence[Sequence[float]]) -> GridMap:
     """Return a map with a box added at each (x, y)."""
-    cells, half = grid.occupancy.copy(), BOX_METRES / 2 / grid.resolution
-    for x, y in (grid.to_cells(centre[0], centre[1]) for centre in centres):
-        left, right, bottom, top = (
-            max(round(edge), 0) for edge in (x - half, x + half, y - half, y + half)
-        )
-        cells[bottom:top, left:right] = OCCUPIED
+    cells = grid.occupancy.copy()
+    half = BOX_METRES / 2 / grid.resolution
+
+    def span(middle: float) -> slice:
+        return slice(max(round(middle - half), 0), max(round(middle + half), 0))
+
+    for centre in centres:
+        x, y = grid.to_cells(centre[0], centre[1])
+        cells[span(y), span(x)] = OCCUPIED
     return GridMap(cells, grid.resolution, grid.origin)

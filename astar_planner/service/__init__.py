@@ -1,0 +1,1 @@
+"""The planning service: all that a node decides, with no ROS in it."""

@@ -1,0 +1,81 @@
+"""The goal that the robot is driving to, which is kept supplied with a path until it arrives."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from astar_planner.config import PlannerConfig
+from astar_planner.errors import PlanningError
+from astar_planner.plan import End, Plan
+from astar_planner.planner import Planner
+from astar_planner.service.interface import FramedPose, Frames
+
+ARRIVAL_METRES = 0.25
+STRAYED_METRES = 0.3
+
+
+class ActiveGoal:
+    """A goal and its last answer. Once it is in the map's frame, it does not follow its own.
+
+    Attributes:
+        is_new: Whether it has yet to be answered.
+        has_ended: Whether the robot has arrived, or the goal cannot be put on the map.
+    """
+
+    def __init__(self, given: FramedPose, frames: Frames) -> None:
+        self.is_new = True
+        self.has_ended = False
+        self._given = given
+        self._frames = frames
+        self._goal: FramedPose | None = None
+        self._plan: Plan | None = None
+        self._start: End | None = None
+        self._waits_for_pose = False
+        self._map_version = 0
+        self._config: PlannerConfig | None = None
+
+    def find_path(self, planner: Planner, map_frame: str, cancelled: Callable[[], bool]) -> Plan:
+        """Return a path from where the robot is, keeping to the last one if that is good."""
+        if self._goal is None or self._goal.frame != map_frame:
+            self._plan = None
+            try:
+                pose = self._frames.transform_pose("goal", self._given, map_frame)
+            except PlanningError:
+                self.has_ended = True
+                raise
+            self._goal = FramedPose(pose, map_frame)
+        self._waits_for_pose = True
+        self._start = self._frames.robot_pose(map_frame)
+        self._waits_for_pose = False
+        if self._plan:
+            return planner.replan(self._plan, self._start, cancelled=cancelled)
+        return planner.plan(self._start, self._goal.pose, cancelled=cancelled)
+
+    def begin_attempt(self) -> None:
+        """Forget where the last attempt started, as the next may be refused before it looks."""
+        self.is_new = False
+        self._start = None
+        self._waits_for_pose = False
+
+    def end_attempt(self, plan: Plan | None, map_version: int, config: PlannerConfig) -> None:
+        """Note an answer, None for a refusal, and what it was based on."""
+        self._plan = plan
+        self._map_version = map_version
+        self._config = config
+
+    def has_arrived(self, robot: FramedPose) -> bool:
+        """Whether the robot is at the end of its path."""
+        if self._plan is None or self._goal is None or self._goal.frame != robot.frame:
+            return False
+        return math.dist(robot.pose[:2], self._plan.poses[-1, :2]) <= ARRIVAL_METRES
+
+    def needs_a_path(self, robot: End, map_version: int, config: PlannerConfig) -> bool:
+        """Whether things have changed enough to ask again."""
+        if self._waits_for_pose or map_version != self._map_version or config != self._config:
+            return True
+        if self._plan:
+            offsets = self._plan.poses[:, :2] - robot[:2]
+            gap = np.hypot(offsets[:, 0], offsets[:, 1]).min()
+            return bool(gap > STRAYED_METRES + config.path_spacing / 2)
+        return self._start is not None and math.dist(robot[:2], self._start[:2]) > STRAYED_METRES

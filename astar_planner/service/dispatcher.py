@@ -1,0 +1,185 @@
+"""From a request to its answer, and which path the robot is to drive."""
+
+import time
+from collections.abc import Callable
+from typing import NamedTuple
+
+from astar_planner.errors import ErrorCode, InvalidInputError, PlanningError
+from astar_planner.plan import End, Plan
+from astar_planner.planner import Planner
+from astar_planner.service.active_goal import ActiveGoal
+from astar_planner.service.faults import log_fault, refusal_for
+from astar_planner.service.interface import (
+    ActionRequest,
+    Answer,
+    Channel,
+    FramedPose,
+    Host,
+    ServiceRequest,
+)
+from astar_planner.service.map_state import MapState
+from astar_planner.waypoints import plan_through
+
+MAX_WAYPOINTS = 1000
+Reply = Callable[[Answer], None]
+
+
+class _DrivenPath(NamedTuple):
+    """What is on `Channel.PLAN`, and the version of the map on which it is known to be clear."""
+
+    plan: Plan
+    frame: str
+    map_version: int
+
+
+class RequestDispatcher:
+    """Answers requests and the active goal, in the worker's jobs.
+
+    While there is an active goal only its paths go on `Channel.PLAN`; otherwise every answer does.
+
+    Attributes:
+        goal: The newest goal, which may have ended. Any thread may replace it.
+    """
+
+    def __init__(self, maps: MapState, host: Host, is_stopping: Callable[[], bool]) -> None:
+        self.goal: ActiveGoal | None = None
+        self._maps = maps
+        self._host = host
+        self._is_stopping = is_stopping
+        self._driven: _DrivenPath | None = None
+
+    @property
+    def needs_watching(self) -> bool:
+        """Whether `watch` may have something to do."""
+        driven = self._driven
+        is_unchecked = driven is not None and driven.map_version != self._maps.version
+        return is_unchecked or self._active_goal() is not None
+
+    def serve(self, request: ServiceRequest | ActionRequest, reply: Reply) -> None:
+        """Answer a question: first to its caller, then to everyone."""
+        if isinstance(request, ServiceRequest):
+            answer = self._attempt(lambda planner: self._plan_to(planner, request))
+            spare_channel = Channel.PREVIEW
+        else:
+            answer = self._attempt(lambda planner: self._plan_through(planner, request))
+            spare_channel = Channel.NOWHERE
+        reply(answer)
+        self._announce(answer, spare_channel if self._active_goal() else Channel.PLAN)
+
+    def watch(self) -> None:
+        """Keep the active goal's path current, and withdraw a path that may be blocked."""
+        goal = self._active_goal()
+        if goal and (goal.is_new or self._needs_a_path(goal)):
+            self._pursue(goal)
+        driven = self._driven
+        if driven is None or driven.map_version == self._maps.version:
+            return
+        if objection := self._objection_to(driven):
+            self._host.log.warning(objection)
+            self.withdraw()
+        else:
+            self._driven = driven._replace(map_version=self._maps.version)
+
+    def withdraw(self) -> None:
+        """Stop the robot, if it has a path."""
+        if self._driven:
+            self._driven = None
+            self._host.outputs.withdraw_path(self._maps.frame)
+
+    def refusal(self, error: Exception, doing: str) -> Answer:
+        """Return the answer that an exception leads to. Any thread may call this."""
+        return Answer(self._explained(error, doing), self._maps.frame, self._host.now())
+
+    def _active_goal(self) -> ActiveGoal | None:
+        goal = self.goal
+        return None if goal is None or goal.has_ended else goal
+
+    def _needs_a_path(self, goal: ActiveGoal) -> bool:
+        maps = self._maps
+        try:
+            robot = self._host.frames.robot_pose(maps.frame)
+        except PlanningError:
+            return False  # wait for a pose
+        if goal.has_arrived(FramedPose(robot, maps.frame)):
+            self._host.log.info("Arrived at the goal")
+            goal.has_ended = True
+            return False
+        return goal.needs_a_path(robot, maps.version, maps.config)
+
+    def _pursue(self, goal: ActiveGoal) -> None:
+        maps = self._maps
+        cancelled = self._is_stopping  # not by a newer goal, or a stream of them would get no path
+        goal.begin_attempt()
+        answer = self._attempt(lambda planner: goal.find_path(planner, maps.frame, cancelled))
+        goal.end_attempt(answer.plan, maps.version, maps.config)
+        self._announce(answer, Channel.PLAN)
+
+    def _objection_to(self, driven: _DrivenPath) -> str:
+        """Return why the robot must not drive on, if it must not."""
+        try:
+            planner = self._maps.trusted_planner()
+            if driven.frame != self._maps.frame:
+                return "The map is now in another frame than the last path"
+            if planner.is_blocked(driven.plan):
+                return "The map has changed and blocks the last path"
+        except Exception as error:
+            return f"Withdrew the last path. {self._explained(error, 'checking it')}"
+        return ""
+
+    def _plan_to(self, planner: Planner, request: ServiceRequest) -> Plan:
+        goal = self._host.frames.transform_pose("goal", request.goal, self._maps.frame)
+        start = self._start_of(request)
+        return planner.plan(start, goal, tolerance=request.tolerance, cancelled=self._is_stopping)
+
+    def _plan_through(self, planner: Planner, request: ActionRequest) -> Plan:
+        def cancelled() -> bool:
+            return self._is_stopping() or request.cancelled()
+
+        if not 0 < (count := len(request.goals)) <= MAX_WAYPOINTS:
+            raise InvalidInputError(f"there must be 1 to {MAX_WAYPOINTS} goals, not {count}")
+        transform = self._host.frames.transform_pose
+        goals = [transform("goal", goal, self._maps.frame) for goal in request.goals]
+        return plan_through(planner, self._start_of(request), goals, cancelled)
+
+    def _start_of(self, request: ServiceRequest | ActionRequest) -> End:
+        if request.start is None:
+            return self._host.frames.robot_pose(self._maps.frame)
+        return self._host.frames.transform_pose("start", request.start, self._maps.frame)
+
+    def _attempt(self, find_path: Callable[[Planner], Plan]) -> Answer:
+        """Return an answer, whatever happens."""
+        began = time.monotonic()
+        planner: Planner | None = None
+        outcome: Plan | PlanningError
+        try:
+            if self._is_stopping():
+                raise PlanningError(ErrorCode.CANCELLED, "the planner is stopping")
+            planner = self._maps.trusted_planner()
+            outcome = find_path(planner)
+        except Exception as error:
+            outcome = self._explained(error, "planning")
+        answer = Answer(outcome, self._maps.frame, self._host.now(), time.monotonic() - began)
+        if planner:
+            try:
+                self._host.outputs.show_search(planner, answer)
+            except Exception as error:
+                log_fault(self._host.log, "showing the explored cells", error)
+        return answer
+
+    def _explained(self, error: Exception, doing: str) -> PlanningError:
+        """Return a refusal whose reason has been worked out, so that the host need not."""
+        refusal = refusal_for(error, doing)
+        if refusal is not error and refusal.code != ErrorCode.INVALID_REQUEST:
+            log_fault(self._host.log, doing, error)
+        try:
+            str(refusal)
+        except Exception as failure:
+            log_fault(self._host.log, "explaining a refusal", failure)
+            return PlanningError(refusal.code, f"the reason could not be worked out: {failure!r}")
+        return refusal
+
+    def _announce(self, answer: Answer, channel: Channel) -> None:
+        if channel is Channel.PLAN:
+            plan = answer.plan
+            self._driven = _DrivenPath(plan, answer.frame, self._maps.version) if plan else None
+        self._host.outputs.announce(answer, channel)

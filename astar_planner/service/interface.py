@@ -1,0 +1,155 @@
+"""What passes between the service and the node that hosts it.
+
+Lengths are in metres, and stamps in nanoseconds on the host's clock. A stamp of zero is unknown.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from astar_planner.errors import PlanningError
+from astar_planner.grid import Floats, GridMap, Pose
+from astar_planner.plan import End, Plan
+from astar_planner.planner import Planner
+
+DEFAULT_FRAME = "map"
+
+
+class FramedPose(NamedTuple):
+    """A pose, and the name of the frame that it is in."""
+
+    pose: End
+    frame: str
+
+
+class StampedGrid(NamedTuple):
+    """A whole map or a keepout mask."""
+
+    grid: GridMap
+    frame: str = DEFAULT_FRAME
+    stamp: int = 0
+
+
+class Patch(NamedTuple):
+    """Occupancy, [row, column], for the map's cells from column `x` and row `y` on."""
+
+    x: int
+    y: int
+    cells: NDArray[np.int8]
+    frame: str = ""
+    """Empty means the map's."""
+    stamp: int = 0
+
+
+class Unreadable(NamedTuple):
+    """A map, a mask or a patch that was malformed or lost, and why."""
+
+    reason: str
+    may_hold_obstacles: bool = True
+    stamp: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class ActionRequest:
+    """A question with waypoints that can be cancelled, as Nav2's actions ask."""
+
+    goals: Sequence[FramedPose]
+    """The waypoints in order, and then the goal."""
+    start: FramedPose | None = None
+    """None is the robot's pose."""
+    cancelled: Callable[[], bool]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ServiceRequest:
+    """A question with one goal and no way to cancel it, as `get_plan` asks."""
+
+    goal: FramedPose
+    start: FramedPose | None = None
+    """None is the robot's pose."""
+    tolerance: float | None = None
+    """None is the setting of that name."""
+
+
+@dataclass(frozen=True, eq=False)
+class Answer:
+    """A plan or a refusal, in the map's `frame`, and the seconds that it took."""
+
+    outcome: Plan | PlanningError
+    frame: str
+    stamp: int
+    seconds: float = 0.0
+
+    @property
+    def plan(self) -> Plan | None:
+        """The plan, unless it was refused."""
+        return self.outcome if isinstance(self.outcome, Plan) else None
+
+    @property
+    def poses(self) -> Floats:
+        """The plan's poses, (N, 3), or none."""
+        return self.outcome.poses if isinstance(self.outcome, Plan) else np.empty((0, 3))
+
+
+class Channel(Enum):
+    """Where an answer's path is shown."""
+
+    PLAN = auto()
+    """The robot drives it."""
+    PREVIEW = auto()
+    NOWHERE = auto()
+
+
+class Log(Protocol):
+    """A node's logger, or one from `logging`."""
+
+    def info(self, message: str, /) -> object:
+        """Log what is going on."""
+
+    def warning(self, message: str, /) -> object:
+        """Log what a user may want to change."""
+
+    def error(self, message: str, /) -> object:
+        """Log what went wrong."""
+
+
+class Frames(Protocol):
+    """Puts things into the map's frame, or raises `PlanningError` with TF_ERROR."""
+
+    def robot_pose(self, map_frame: str) -> End:
+        """Return where the robot is."""
+
+    def transform_pose(self, name: str, pose: FramedPose, map_frame: str) -> End:
+        """Return a pose, which an error calls `name`."""
+
+    def grid_origin(self, name: str, grid: StampedGrid, map_frame: str) -> Pose:
+        """Return the origin of a grid, which an error calls `name`."""
+
+
+class Outputs(Protocol):
+    """What the service makes known. Any of its threads may call these."""
+
+    def announce(self, answer: Answer, channel: Channel) -> None:
+        """Report an answer and show its path. The order of calls must be kept."""
+
+    def withdraw_path(self, frame: str) -> None:
+        """Put an empty path on `Channel.PLAN`, in order with the answers."""
+
+    def show_search(self, planner: Planner, answer: Answer) -> None:
+        """Show what the search for an answer explored. The planner is idle during the call."""
+
+    def show_costmap(self, grid: GridMap, frame: str, costmap: NDArray[np.int8]) -> None:
+        """Show the costs of a map's cells, in Nav2's scale."""
+
+
+class Host(NamedTuple):
+    """All that the service needs from a node."""
+
+    frames: Frames
+    outputs: Outputs
+    log: Log
+    now: Callable[[], int]

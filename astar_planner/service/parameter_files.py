@@ -1,0 +1,137 @@
+"""ROS parameter files, read without ROS."""
+
+import logging
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import yaml
+
+from astar_planner.config import SETTINGS
+from astar_planner.errors import InvalidInputError
+from astar_planner.maps.yaml_file import read_yaml
+from astar_planner.service.parameters import NODE_NAME, PARAMETERS, check_names
+
+_log = logging.getLogger(__name__)
+
+# Aliases can make a small file stand for a vast tree.
+_MOST_SECTIONS = 10_000
+_MOST_SECTIONS_NAMED = 8
+_ROBOT_SIZE = {"robot_radius", "footprint"}
+
+
+class Section(NamedTuple):
+    """The `ros__parameters` for the nodes that `pattern`, such as /**/astar_planner, matches."""
+
+    pattern: str
+    values: dict[str, Any]
+
+    @property
+    def is_shared(self) -> bool:
+        """Whether it is for nodes of any name."""
+        return self.pattern.endswith("*")
+
+    def matches(self, full_node_name: str) -> bool:
+        """Whether it applies to a node: * stands for one level of its name, and ** for any."""
+        wildcards = {"*": r"/\w+", "**": r"(/\w+)*"}
+        levels = re.sub(r"(/\*\*)+", "/**", self.pattern).split("/")[1:]
+        expression = "".join(wildcards.get(level, f"/{re.escape(level)}") for level in levels)
+        return re.fullmatch(expression, full_node_name) is not None
+
+
+class ParameterFile(NamedTuple):
+    """A file's sections, in their order."""
+
+    path: Path
+    sections: list[Section]
+
+
+class _Loader(yaml.SafeLoader):
+    """Reads 5e-2 as a number, and keeps every section of one name, as ROS does."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen: set[str] = set()
+        for key, value in node.value if isinstance(node, yaml.MappingNode) else ():
+            if isinstance(key, yaml.ScalarNode) and isinstance(value, yaml.MappingNode):
+                if key.value in seen and key.value not in ("<<", "ros__parameters"):
+                    key.value += "/" * len(seen)  # empty levels of a name count for nothing
+                seen.add(key.value)
+        return super().construct_mapping(node, deep)
+
+
+_Loader.add_implicit_resolver(
+    "tag:yaml.org,2002:float",
+    re.compile(r"[-+]?(\d+\.?\d*|\.\d+)[eE][-+]?\d+$"),
+    list("-+.0123456789"),
+)
+
+
+def read_sections(path: Path) -> ParameterFile:
+    """Return what a file holds, or raise `InvalidInputError` or `OSError`."""
+    try:
+        return ParameterFile(path, _sections(read_yaml(path, _Loader, "a YAML parameter file")))
+    except ValueError as error:
+        raise InvalidInputError(f"{path}: {error}") from error
+
+
+def sections_for(
+    node_name: str, files: Sequence[ParameterFile], applies: Callable[[Section], bool]
+) -> list[Section]:
+    """Return a node's sections, or raise `InvalidInputError` if a file seems to have missed it."""
+    ours = [section for file in files for section in file.sections if applies(section)]
+    given = {name for section in ours for name in section.values}
+    if not all(section.is_shared for section in ours) or given & _ROBOT_SIZE:
+        return ours
+    for file in files:
+        others = [section for section in file.sections if not applies(section)]
+        is_unused = len(others) == len(file.sections) and not given & PARAMETERS.keys()
+        sizes_another_node = any(section.values.keys() & _ROBOT_SIZE for section in others)
+        if is_unused or sizes_another_node:
+            seen = [section.pattern for section in file.sections]
+            if len(seen) > _MOST_SECTIONS_NAMED:
+                seen[_MOST_SECTIONS_NAMED:] = [f"and {len(seen) - _MOST_SECTIONS_NAMED} more"]
+            raise InvalidInputError(
+                f"{file.path} does not describe the robot to {node_name}. Its sections with "
+                f"ros__parameters are: {', '.join(seen) or 'none'}. Add one called /**/{NODE_NAME}"
+            )
+    return ours
+
+
+def read_parameter_file(path: Path) -> dict[str, Any]:
+    """Return the planner's settings, in any namespace: its own, over those for every node."""
+
+    def applies(section: Section) -> bool:
+        return section.is_shared or section.pattern.endswith(f"/{NODE_NAME}")
+
+    sections = sections_for(NODE_NAME, [read_sections(path)], applies)
+    own = [section for section in sections if not section.is_shared]
+    shared = [section for section in sections if section.is_shared]
+    if len(patterns := sorted({section.pattern for section in own})) > 1:
+        raise InvalidInputError(f"{path} must be for one {NODE_NAME}, not {', '.join(patterns)}")
+    given = {name: value for section in shared + own for name, value in section.values.items()}
+    own_names = {name for section in own for name in section.values}
+    try:
+        ignored = check_names(given, PARAMETERS, meant_for_us=own_names)
+    except InvalidInputError as error:
+        raise InvalidInputError(f"{path}: {error}") from None
+    if ignored:
+        _log.warning("%s: ignoring unknown parameters: %s", path, ", ".join(ignored))
+    return {name: value for name, value in given.items() if name in SETTINGS}
+
+
+def _sections(tree: Any) -> list[Section]:
+    """Return the sections of a file. A namespace may be a level of its own."""
+    sections = []
+    branches = [("", tree)]
+    for name, branch in branches:
+        if len(branches) > _MOST_SECTIONS:
+            raise InvalidInputError(f"this has over {_MOST_SECTIONS:,} nodes and namespaces")
+        if not isinstance(branch, dict):
+            continue
+        if isinstance(values := branch.get("ros__parameters"), dict):
+            pattern = re.sub("/+", "/", name).rstrip("/")
+            sections.append(Section(pattern, {str(key): value for key, value in values.items()}))
+        else:
+            branches += [(f"{name}/{key}", below) for key, below in branch.items()]
+    return sections

@@ -1,0 +1,145 @@
+"""A small 2-D simulator: one robot that follows `plan` on a known map."""
+
+import math
+import time
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from geometry_msgs.msg import TransformStamped, Vector3
+from nav_msgs.msg import OccupancyGrid, Odometry, Path
+from rclpy.clock import Clock, ClockType
+from rclpy.node import Node
+from rclpy.time import Time
+from rosgraph_msgs.msg import Clock as ClockMessage
+from std_msgs.msg import Header, UInt32
+from visualization_msgs.msg import MarkerArray
+
+from astar_planner.config import SETTINGS, PlannerConfig, Setting
+from astar_planner.errors import InvalidInputError
+from astar_planner.footprint import parse_points
+from astar_planner.grid import GridMap
+from astar_planner.maps import load_map
+from astar_planner.maps.office import office
+from astar_planner.ros.arguments import RosArguments
+from astar_planner.ros.markers import path_markers
+from astar_planner.ros.messages import grid_message, pose_message, poses_from
+from astar_planner.ros.parameters import Parameters
+from astar_planner.ros.topics import LATCHED, RELIABLE
+from astar_planner.service.parameters import NODE_NAME
+from astar_planner.simulation.follower import Follower
+from astar_planner.simulation.truth import Truth
+
+PARAMETERS = {
+    **SETTINGS,
+    "map": Setting("", "A map file; if empty, a built-in office"),
+    "x": Setting(1.2, "Where the robot starts, in metres", least=-1e7, most=1e7),
+    "y": Setting(1.2, "Likewise", least=-1e7, most=1e7),
+    "yaw": Setting(0.0, "Likewise, in radians", least=-7, most=7),
+    "hidden_obstacles": Setting("", "Centres, [[x, y], ...], of boxes that show only from nearby"),
+    "fast": Setting(False, "Whether to drive as fast as the computer can, not in real time"),
+}
+
+_TICK_SECONDS = 0.05
+_FAST_TICKS = 4
+_FAST_PERIOD = 0.001
+# On seeing something new the robot waits this long, in real time, for a new path.
+_THINKING_SECONDS = 3.0
+
+
+class SimulatorNode(Node):  # type: ignore[misc]
+    """Publishes `map`, `odom`, `/clock` and TF, and counts collisions of the true footprint."""
+
+    def __init__(self, arguments: RosArguments) -> None:
+        super().__init__("simulator")
+        planner = f"{self.get_namespace().rstrip('/')}/{NODE_NAME}"
+        settings = Parameters(self, PARAMETERS, arguments, _refuse_changes, same_robot_as=planner)
+        self._config = replace(settings.config, footprint_padding=0)
+        self._is_fast = settings["fast"]
+        grid = load_map(settings["map"]) if settings["map"] else office()
+        hidden = parse_points("hidden_obstacles", settings["hidden_obstacles"])
+        self._truth = Truth(grid, hidden, self._config)
+        self._robot = Follower(self._config, (settings["x"], settings["y"], settings["yaw"]))
+        self._nanoseconds = 10**9
+        self._last_tick = 0.0
+        self._wait_until = 0.0
+        self._collisions = 0
+        self._is_touching = False
+        self._map = self.create_publisher(OccupancyGrid, "map", LATCHED)
+        self._odom = self.create_publisher(Odometry, "odom", RELIABLE)
+        self._time = self.create_publisher(ClockMessage, "/clock", RELIABLE)
+        self._outline = self.create_publisher(MarkerArray, "~/robot", RELIABLE)
+        self._collision_count = self.create_publisher(UInt32, "~/collisions", LATCHED)
+        self._collision_count.publish(UInt32(data=0))
+        self._tf: Any = None
+        try:
+            from tf2_ros import TransformBroadcaster
+        except ImportError:
+            self.get_logger().info("tf2_ros is not installed, so only odom gives the robot's pose")
+        else:
+            self._tf = TransformBroadcaster(self)
+        self._publish_map(self._truth.known)
+        self.create_subscription(Path, "plan", self._on_plan, LATCHED)
+        period = _FAST_PERIOD if self._is_fast else _TICK_SECONDS
+        self.create_timer(period, self._on_timer, clock=Clock(clock_type=ClockType.STEADY_TIME))
+
+    def close(self) -> None:
+        """Stop the node."""
+        self.destroy_node()
+
+    def _on_plan(self, path: Path) -> None:
+        poses = poses_from(path)
+        if np.isfinite(poses).all() and self._robot.follow(poses):
+            self._wait_until = 0.0
+        else:
+            self.get_logger().warning("Ignoring a path that does not begin at the robot")
+
+    def _on_timer(self) -> None:
+        now = time.monotonic()
+        drives = self._robot.is_driving and now >= self._wait_until
+        if self._is_fast and not drives and now - self._last_tick < _TICK_SECONDS:
+            return  # while the robot stands, time passes as it really does
+        self._last_tick = now
+        for _ in range(_FAST_TICKS if self._is_fast and drives else 1):
+            self._nanoseconds += round(_TICK_SECONDS * 1e9)
+            if now >= self._wait_until:
+                self._robot.advance(_TICK_SECONDS)
+            self._look_around(now)
+        self._publish_state()
+
+    def _look_around(self, now: float) -> None:
+        pose = self._robot.pose
+        if self._truth.reveal_near(pose):
+            self._wait_until = now + _THINKING_SECONDS
+            self._publish_map(self._truth.known)
+        was_touching = self._is_touching
+        self._is_touching = self._truth.collides(pose)
+        if self._is_touching and not was_touching:
+            self._collisions += 1
+            self._collision_count.publish(UInt32(data=self._collisions))
+            self.get_logger().error(f"Collision at ({pose[0]:.2f}, {pose[1]:.2f})")
+
+    def _header(self) -> Header:
+        return Header(frame_id="map", stamp=Time(nanoseconds=self._nanoseconds).to_msg())
+
+    def _publish_map(self, grid: GridMap) -> None:
+        self._map.publish(grid_message(self._header(), grid, grid.occupancy))
+
+    def _publish_state(self) -> None:
+        header = self._header()
+        x, y, yaw = self._robot.pose
+        odometry = Odometry(header=header, child_frame_id="base_link")
+        odometry.pose.pose = pose_message(x, y, math.remainder(yaw, math.tau))
+        self._time.publish(ClockMessage(clock=header.stamp))
+        self._odom.publish(odometry)
+        if self._tf:
+            stamped = TransformStamped(header=header, child_frame_id="base_link")
+            stamped.transform.translation = Vector3(x=x, y=y)
+            stamped.transform.rotation = odometry.pose.pose.orientation
+            self._tf.sendTransform(stamped)
+        if self._outline.get_subscription_count():
+            self._outline.publish(path_markers(header, np.array([self._robot.pose]), self._config))
+
+
+def _refuse_changes(_: PlannerConfig) -> None:
+    raise InvalidInputError("the simulator reads its parameters only when it starts")
