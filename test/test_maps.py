@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from oracles import shared
-from PIL import Image
+from PIL import Image, ImageDraw, ImageFilter
 
 from astar_planner import GridMap, load_map
 
@@ -90,6 +90,22 @@ def test_ascii_pgm_with_a_comment_and_windows_yaml(write):
     assert load_map(file).occupancy.tolist() == TRINARY
 
 
+@pytest.mark.parametrize(
+    "contents",
+    [
+        b"P2\r\n3 # wide\r\n2\r\n255\r\n0\t205 254 # top\r\n255\r\n128\r\n50",
+        b"P2 3 2 15 0 12 15 15 7 3",
+        b"P5 3 2 15\n" + bytes([0, 12, 15, 15, 7, 3]),
+        b"P5\n# a saver\n3 2\n255\n" + bytes([10, 205, 254, 255, 128, 35]),  # "\n" and "#"
+        b"P5 3 2 1020\n" + (GREY.astype(int) * 4).astype(">u2").tobytes(),
+    ],
+)
+def test_pgm_layouts_and_values_of_white(write, contents):
+    file = write(name="a.pgm")
+    file.with_name("a.pgm").write_bytes(contents)
+    assert load_map(file).occupancy.tolist() == TRINARY
+
+
 def test_translucent_pixels_are_unknown(write):
     picture = Image.fromarray(GREY).convert("RGBA")
     picture.putpixel((0, 1), (255, 255, 255, 254))
@@ -100,15 +116,98 @@ def test_the_savers_grey_stays_unknown_and_is_mentioned_once(write, caplog):
     file = write(Image.fromarray(GREY[:1]), free_thresh="0.25")
     assert load_map(file).occupancy.tolist() == [[100, -1, 0]]
     assert load_map(file, exact=True).occupancy.tolist() == [[100, 0, 0]]
-    assert load_map(write(free_thresh="0.25")).occupancy[1].tolist() == [100, 0, 0]
     assert ["free_thresh 0.25" in message for message in caplog.messages] == [True]
+    assert "Set free_thresh to 0.196 " in caplog.text
 
 
-def test_a_retouched_saved_map_follows_its_threshold_with_a_warning(write, caplog):
-    greys = np.tile(GREY[:1], (9, 1))
-    greys[0, 2] = 255
-    assert load_map(write(Image.fromarray(greys), free_thresh="0.25")).occupancy.min() == 0
-    assert ["was edited" in message for message in caplog.messages] == [True]
+def saved(unexplored_columns=60):
+    """A saver's map: unexplored on the left, then a wall, then floor."""
+    greys = np.full((120, 200), 254, np.uint8)
+    greys[:, :unexplored_columns] = 205
+    greys[:, 60:64] = 0
+    return greys
+
+
+def one_white_pixel(greys):
+    greys[5, 100] = 255
+    return greys
+
+
+def soft_brush(greys):
+    """Paint blurred black strokes over the floor, which leaves plenty of every grey."""
+    strokes = Image.new("L", (136, 120), 254)
+    for y in (20, 80):
+        ImageDraw.Draw(strokes).line((0, y, 136, y + 17), 0, 5)
+    greys[:, 64:] = strokes.filter(ImageFilter.GaussianBlur(1.5))
+    return greys
+
+
+def airbrush(greys):
+    greys[:, 64:] = np.random.default_rng(0).integers(0, 256, (120, 136))
+    return greys
+
+
+RETOUCHES = {
+    "one white pixel": one_white_pixel,
+    "white is 255": lambda greys: np.where(greys == 254, 255, greys).astype(np.uint8),
+    "a soft brush": soft_brush,
+    "most of it repainted": airbrush,
+    "one level darker": lambda greys: np.maximum(greys, 1) - 1,
+    "one level lighter": lambda greys: greys + 1,
+    "a painter's grey": lambda greys: np.vstack([greys[:90], np.minimum(greys[90:], 192)]),
+}
+
+
+@pytest.mark.parametrize("negate", [0, 1])
+@pytest.mark.parametrize("retouch", RETOUCHES)
+def test_grey_stays_unknown_in_a_retouched_map(write, caplog, retouch, negate):
+    greys = RETOUCHES[retouch](saved())
+    picture = Image.fromarray(255 - greys if negate else greys)
+    occupancy = load_map(write(picture, free_thresh="0.25", negate=negate)).occupancy[::-1]
+    assert (occupancy[:, :60] == -1).all()
+    assert (occupancy[:, 60:64] == 100).all()
+    assert (occupancy[greys > 207] == 0).all()
+    (warning,) = caplog.messages
+    advice = warning.split("Set free_thresh to ")[1].split()[0]
+    as_advised = load_map(write(picture, free_thresh=advice, negate=negate), exact=True)
+    assert np.array_equal(as_advised.occupancy[::-1], occupancy)
+
+
+def test_a_soft_brush_does_not_hide_a_small_unexplored_patch(write):
+    greys = soft_brush(saved(unexplored_columns=0))
+    greys[50:53, 20:23] = 205
+    occupancy = load_map(write(Image.fromarray(greys), free_thresh="0.25")).occupancy[::-1]
+    assert (occupancy[50:53, 20:23] == -1).all()
+
+
+def test_grey_stays_unknown_in_a_jpeg(write):
+    file = write(Image.fromarray(saved()), name="a.jpg", free_thresh="0.25")
+    assert (load_map(file).occupancy[:, :56] == -1).all()
+
+
+@pytest.mark.parametrize("rows_of_plain_floor", [40, 105])
+def test_a_true_range_of_greys_follows_its_threshold(write, caplog, rows_of_plain_floor):
+    greys = airbrush(np.full((120, 200), 128, np.uint8))
+    greys[:rows_of_plain_floor] = 255
+    occupancy = load_map(write(Image.fromarray(greys), free_thresh="0.25")).occupancy[::-1]
+    assert np.array_equal(occupancy == 0, greys >= 192)
+    assert not caplog.messages
+
+
+@pytest.mark.parametrize(
+    ("image", "free_thresh"),
+    [
+        ("pupper_cartographer/map.pgm", "0.25"),  # a true range of greys
+        ("nav2/warehouse.pgm", "0.196"),  # much of its floor is repainted
+        ("willow/willow-2010-02-18-0.10.pgm", "0.196"),  # resampled
+        ("stata_rotated/stata_basement.png", "0.196"),  # its grey is 204
+    ],
+)
+def test_real_maps_with_humbles_threshold(write, image, free_thresh):
+    source = shared(f"maps/{image}")
+    expected = load_map(write(image=source, free_thresh=free_thresh), exact=True)
+    grid = load_map(write(image=source, free_thresh="0.25"))
+    assert np.array_equal(grid.occupancy, expected.occupancy)
 
 
 @pytest.mark.parametrize("image", ["/home/other/map.png", r"C:\maps\map.png"])
@@ -144,10 +243,19 @@ def test_faults_are_named_in_one_line(write, changes, named):
     [
         (b"P5 30 20 255 ", r"cannot read the image .*a\.pgm"),
         (b"P5 13000 13000 255 ", r"cannot read the image .*a\.pgm.* limit is 160,000,000"),
-        (b"P5 90000 90000 255 ", r"a\.pgm is over the limit of 160,000,000"),
+        (b"P6 90000 90000 255 ", r"a\.pgm is over the limit of 160,000,000"),
+        (b"P5 0 2 255 ", "some cells"),
+        (b"P5 3 two 255 ", "its width, its height"),
+        (b"P5 3 2 0 ", "white must be from 1 to 65535"),
+        (b"P5 3 2 65535 ", "cut off after 5 of its 6 pixels"),
+        (b"P5 3 2 15 \x10", "a pixel of 16, above its white of 15"),
+        (b"P2 3 2 255 #", "cut off after 0 of its 6 pixels"),
+        (b"P2 3 2 255 0 0 0 0 0 256 #", "a pixel of 256"),
+        (b"P2 3 2 255 0 0 0 0 0 -1 #", "whole numbers, but it has .*-1"),
+        (b"P2 3 2 255 0 0 0 0 0 4294967550 #", "whole numbers"),
     ],
 )
-def test_cut_off_and_huge_images(write, header, message):
+def test_cut_off_huge_and_malformed_images(write, header, message):
     file = write(name="a.pgm")
     file.with_name("a.pgm").write_bytes(header + bytes(10))
     with pytest.raises(ValueError, match=message):

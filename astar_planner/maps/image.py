@@ -8,11 +8,14 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from astar_planner.grid import MAX_CELLS, check_size
+from astar_planner.maps.pgm import is_pgm, read_pgm
 
 
 def read_grey(file: Path) -> tuple[NDArray[np.uint8], NDArray[np.bool_] | None]:
     """Return the grey levels, top row first, and which pixels are not opaque, if any can be."""
     try:
+        if is_pgm(file):
+            return read_pgm(file), None
         # Our own limit on size applies, which is above the one that Pillow warns at.
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", Image.DecompressionBombWarning)

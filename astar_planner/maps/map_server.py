@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 import yaml
 from numpy.typing import NDArray
+from PIL import Image
 
 from astar_planner.grid import FREE, OCCUPIED, UNKNOWN, GridMap
 from astar_planner.maps.image import read_grey
+from astar_planner.maps.unexplored import unexplored_level
 from astar_planner.maps.yaml_file import read_yaml
 
 _log = logging.getLogger(__name__)
 
 _REQUIRED = ("image", "resolution", "origin", "negate", "occupied_thresh", "free_thresh")
-_SAVER_BLACK, _SAVER_GREY, _SAVER_WHITE = 0, 205, 254
-_RETOUCHED_SHARE = 0.9
 _TRUE, _FALSE = ("1", "1.0", "true", "yes", "on"), ("0", "0.0", "false", "no", "off")
 
 
@@ -30,8 +30,8 @@ def read_map_server(file: Path, exact: bool) -> GridMap:
     occupancy_of = _occupancy_of_each_grey(keys, mode)
     resolution, origin = _number("resolution", keys["resolution"]), _origin(file, keys["origin"])
     grey, translucent = read_grey(_image_file(file, keys["image"]))
-    if mode == "trinary" and not exact and occupancy_of[_SAVER_GREY] == FREE:
-        occupancy_of[_SAVER_GREY] = _value_of_savers_grey(file, keys["free_thresh"], grey)
+    if mode == "trinary" and not exact:
+        _keep_unexplored_unknown(file, keys, grey, occupancy_of)
     occupancy = occupancy_of[grey]
     if translucent is not None and mode != "raw":
         occupancy[translucent] = UNKNOWN
@@ -112,18 +112,26 @@ def _negates(text: Any) -> bool:
     return text.lower() in _TRUE
 
 
-def _value_of_savers_grey(file: Path, free_thresh: str, grey: NDArray[np.uint8]) -> int:
-    """Return the occupancy of grey 205, where `free_thresh` would make it free."""
-    is_grey = grey == _SAVER_GREY
-    if not is_grey.any():
-        return FREE
-    savers = np.count_nonzero(is_grey | (grey == _SAVER_BLACK) | (grey == _SAVER_WHITE))
-    finding = f"{file}: free_thresh {free_thresh} would turn the map saver's unknown grey (205)"
-    if savers == grey.size:
-        advice = "Set free_thresh to 0.196 for map_server to do the same."
-        _log.warning("%s into free floor, so it is kept unknown. %s", finding, advice)
-        return UNKNOWN
-    if savers > _RETOUCHED_SHARE * grey.size:
-        advice = "Set free_thresh to 0.196 to keep it unknown."
-        _log.warning("%s into free floor, and does, as the image was edited. %s", finding, advice)
-    return FREE
+def _keep_unexplored_unknown(
+    file: Path, keys: dict[str, Any], grey: NDArray[np.uint8], occupancy_of: NDArray[np.int8]
+) -> None:
+    """Lower `free_thresh`, within `occupancy_of`, if it makes a map saver's unknown grey free."""
+    if _negates(keys["negate"]):
+        grey = np.invert(grey)
+        occupancy_of = occupancy_of[::-1]  # a view, so the caller's table still changes
+    counts = np.array(Image.fromarray(grey).histogram())
+    level = unexplored_level(grey, counts)
+    if level is None:
+        return
+    # Darker greys go with it: they are its edges against walls, or a painter's guess at it.
+    not_floor = occupancy_of[: level + 1]
+    freed = not_floor == FREE
+    if counts[: level + 1][freed].any():
+        not_floor[freed] = UNKNOWN
+        _log.warning(
+            "%s: free_thresh %s would turn the map saver's unknown grey into free floor, so it is "
+            "kept unknown. Set free_thresh to %g for map_server to do the same.",
+            file,
+            keys["free_thresh"],
+            math.floor(1000 * (255 - level) / 255) / 1000,
+        )
