@@ -1,20 +1,31 @@
 """How functions are compiled with numba, and cached on disk."""
 
 import contextlib
+import functools
 import hashlib
 import logging
+import pickle
+import uuid
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-import numba
-from llvmlite import ir
-from numba.core import caching, cgutils, event
-from numba.core.runtime import rtsys
-from numba.cpython.unsafe import numbers
-from numba.extending import intrinsic
+try:
+    import numba
+    from llvmlite import ir
+    from numba.core import cgutils, event
+    from numba.cpython.unsafe import numbers
+    from numba.extending import intrinsic
+except Exception as error:  # beside the wrong coverage or numpy, it raises all kinds
+    _fault = " ".join(f"{type(error).__name__}: {error}".split())
+    raise ImportError(
+        f"numba cannot be imported ({_fault}). With Ubuntu 22.04's or 24.04's own Python, run: "
+        'PIP_BREAK_SYSTEM_PACKAGES=1 python3 -m pip install --user "numba<0.61" "numpy<2" ; '
+        'in a virtual environment, run: pip install --upgrade "numba<0.69" coverage'
+    ) from error
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+_log = logging.getLogger(__name__)
 
 leading_zeros, trailing_zeros = numbers.leading_zeros, numbers.trailing_zeros
 
@@ -24,13 +35,84 @@ _SOURCES = [path for path in sorted(_PACKAGE.rglob("*.py")) if path.parent not i
 _SOURCE_DIGEST = hashlib.sha256(b"".join(map(Path.read_bytes, _SOURCES))).hexdigest()[:12]
 
 
-class _Cache(caching.FunctionCache):  # type: ignore[misc]
-    """Loads a kernel without first importing the rest of the compiler, which takes much longer."""
+class _Cache:
+    """Keeps each compiled signature in a file of its own, behind a checksum.
+
+    numba's own cache runs whatever its files hold, and two processes that write its index at once
+    can leave one signature with another's code. Here a bad file is a miss, and is written again.
+    """
+
+    def __init__(self, numbas_cache: Any) -> None:
+        # All that is private to numba is taken here, so a release that lacks any of it fails now.
+        from numba.core.runtime import rtsys
+        from numba.core.serialize import dumps
+
+        self.cache_path = numbas_cache.cache_path
+        self._start_runtime = rtsys.initialize
+        self._dumps = dumps
+        self._key = numbas_cache._index_key
+        self._stem = numbas_cache._impl.filename_base
+        self._can_be_cached = numbas_cache._impl.check_cachable
+        self._reduce = numbas_cache._impl.reduce
+        self._rebuild = numbas_cache._impl.rebuild
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        rtsys.initialize(context)
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(signature, context)
+        """Return the compiled kernel, or None to have it compiled."""
+        with contextlib.suppress(Exception):
+            file = self._file(signature, context.codegen())
+            checksum, _, code = file.read_bytes().partition(b"\n")
+            if checksum == _checksum(file, code):
+                # numba would import the rest of its compiler here, which takes much longer.
+                self._start_runtime(context)
+                return self._rebuild(context, pickle.loads(code))
+        return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        """Store a compiled kernel if that is possible."""
+        try:
+            if self._can_be_cached(compiled):
+                file = self._file(signature, compiled.codegen)
+                code = self._dumps(self._reduce(compiled))
+                _remove_other_versions(file.parent)
+                _write_whole(file, _checksum(file, code) + b"\n" + code)
+        except Exception as error:
+            _warn_of_no_cache(getattr(error, "strerror", None) or type(error).__name__)
+
+    def _file(self, signature: Any, codegen: Any) -> Path:
+        key = repr((numba.__version__, self._key(signature, codegen))).encode()
+        return Path(self.cache_path, f"{self._stem}.{hashlib.sha256(key).hexdigest()[:16]}.kernel")
+
+
+def _checksum(file: Path, code: bytes) -> bytes:
+    return hashlib.sha256(file.name.encode() + code).hexdigest().encode()
+
+
+def _remove_other_versions(folder: Path) -> None:
+    """Free the room that the kernels of an earlier source take."""
+    for file in folder.glob("*.kernel*"):
+        if _SOURCE_DIGEST not in file.name:
+            with contextlib.suppress(OSError):
+                file.unlink()
+
+
+def _write_whole(file: Path, contents: bytes) -> None:
+    """Write a file such that another process sees all of it or none."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    draft = file.with_name(f"{file.name}.{uuid.uuid4().hex}")
+    try:
+        draft.write_bytes(contents)
+        draft.replace(file)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@functools.cache  # once for each cause
+def _warn_of_no_cache(cause: str) -> None:
+    _log.warning(
+        "The compiled planner cannot be cached (%s), so the next start compiles too. "
+        "Set NUMBA_CACHE_DIR to a writable folder with room.",
+        cause,
+    )
 
 
 def _compile(function: _Function, **options: Any) -> _Function:
@@ -38,11 +120,19 @@ def _compile(function: _Function, **options: Any) -> _Function:
     # calls. It names its cache files after the function, so this name retires them all together.
     function.__qualname__ += f"_{_SOURCE_DIGEST}"
     compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
-    # This fails if no folder is writable, not even the user's cache; then each start compiles.
-    with contextlib.suppress(RuntimeError):
-        if not options.get("forceinline"):  # that is cached within its callers
-            compiled._cache = _Cache(function)
+    if not options.get("forceinline"):  # that is cached within its callers
+        _enable_cache(compiled)
     return cast(_Function, compiled)
+
+
+def _enable_cache(compiled: Any) -> None:
+    try:
+        compiled.enable_caching()
+    except (RuntimeError, OSError):
+        _warn_of_no_cache("no folder is writable")
+        return
+    with contextlib.suppress(AttributeError, ImportError):  # numba's public cache then stays
+        compiled._cache = _Cache(compiled._cache)
 
 
 def kernel(function: _Function) -> _Function:
@@ -84,7 +174,7 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
         module = compilation.data["dispatcher"].__module__ or ""  # generated code has none
         if not self.given and module.startswith(__package__):
             self.given = True
-            logging.getLogger(__name__).warning(
+            _log.warning(
                 "Compiling the planner for this computer. This takes some seconds and is cached."
             )
 

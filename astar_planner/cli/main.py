@@ -35,7 +35,7 @@ def main() -> None:
     try:
         module = import_module(f"astar_planner.cli.{options.command}")
         getattr(module, f"run_{options.command}")(options)
-    except (RuntimeError, OSError, ValueError, PlanningError) as error:
+    except (ImportError, RuntimeError, OSError, ValueError, PlanningError) as error:
         sys.exit(f"astar_planner: {error}")
     except KeyboardInterrupt:
         sys.exit(130)
