@@ -2,11 +2,12 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+UBUNTU_SETS ?= .ubuntu
 
 # A sourced ROS installation must not leak into the environment, which has its own rclpy.
 unexport PYTHONPATH AMENT_PREFIX_PATH ROS_DISTRO RMW_IMPLEMENTATION _ROS_WHEELS_BOOTSTRAP_COMPLETE
 
-.PHONY: demo test lint benchmark interfaces
+.PHONY: demo test test-ubuntu lint benchmark interfaces
 
 demo: $(VENV)/with-ros
 	$(BIN)/astar_planner demo
@@ -14,6 +15,17 @@ demo: $(VENV)/with-ros
 test: $(VENV)/with-test
 	@$(MAKE) --no-print-directory interfaces || echo "The tests that need them will be skipped."
 	$(BIN)/python -m pytest
+
+# The README's colcon steps, on each Ubuntu release's library versions. It needs micromamba.
+test-ubuntu: test-ubuntu-22.04 test-ubuntu-24.04
+
+test-ubuntu-%: $(UBUNTU_SETS)/%/environment.yaml
+	$(UBUNTU_SETS)/$*/bin/python -s -m pytest test/ubuntu/check_install.py
+
+# The copy marks a finished set, which is rebuilt when its list changes.
+$(UBUNTU_SETS)/%/environment.yaml: test/ubuntu/%.yaml
+	PYTHONNOUSERSITE=1 micromamba create --yes --prefix $(abspath $(@D)) --file $<
+	cp $< $@
 
 lint: $(VENV)/with-lint
 	$(BIN)/ruff check .

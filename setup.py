@@ -23,7 +23,16 @@ setup(
         (f"share/{NAME}/launch", glob("launch/*.launch.py")),
         (f"share/{NAME}/config", glob("config/*")),
     ],
-    install_requires=["matplotlib", "numba", "numpy", "Pillow>=9.2", "PyYAML", "scipy", "shapely"],
+    # colcon's scripts can enforce these, so no lower bound may be above Ubuntu 22.04's version.
+    install_requires=[
+        "matplotlib",
+        "numba>=0.55.1,<0.69",
+        "numpy",
+        "Pillow",
+        "PyYAML",
+        "scipy",
+        "shapely",
+    ],
     extras_require={
         "ros": [
             "ros-rclpy[fastrtps]",

@@ -7,6 +7,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from astar_planner.simulation.sandbox import NODE_COMMAND, stay_on_loopback
 
 ROOT = Path(__file__).parents[1]
@@ -21,6 +23,28 @@ def python(code, **options):
 def test_importing_the_package_loads_neither_ros_nor_numba():
     loaded = python("import sys, astar_planner; print(*sys.modules)").stdout.split()
     assert not {"rclpy", "numba"} & set(loaded)
+
+
+@pytest.mark.parametrize(
+    ("source", "named"),
+    [
+        ("raise ModuleNotFoundError('No module named numba')", "No module named numba"),
+        ("raise AttributeError('coverage.types has\\nno Tracer')", "coverage.types has no Tracer"),
+    ],
+)
+def test_a_missing_or_broken_numba_gets_one_line_with_the_readmes_remedy(tmp_path, source, named):
+    (tmp_path / "numba.py").write_text(source)
+    code = f"import sys; sys.path.insert(0, {str(tmp_path)!r})\n"
+    code += "sys.argv[1:] = 'plan maps/office.yaml --start 1.2 1.2 --goal 6 5'.split()\n"
+    code += "from astar_planner.cli.main import main; main()"
+    with pytest.raises(subprocess.CalledProcessError) as failure:
+        python(code, cwd=ROOT)
+    (line,) = failure.value.stderr.splitlines()
+    readme = (ROOT / "README.md").read_text(encoding="utf-8").splitlines()
+    (remedy,) = (step for step in readme if "pip install --user" in step)
+    assert line.startswith("astar_planner: numba cannot be imported")
+    assert named in line
+    assert remedy in line
 
 
 def test_other_peoples_generated_kernels_still_compile():

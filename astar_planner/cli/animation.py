@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -16,6 +17,9 @@ from astar_planner.simulation.tour import Moment
 
 _MOST_FRAMES, _FRAME_MILLISECONDS = 200, 60
 _PATH, _TRAIL, _ROBOT = "#0b62c4", "#9cc3ee", "#1c9a4b"
+# Pillow 9.0 lacks the enums that name these.
+_FAST_OCTREE: Any = 2
+_NO_DITHER: Any = 0
 
 
 def save_animation(file: Path, moments: Sequence[Moment], config: PlannerConfig) -> None:
@@ -46,6 +50,6 @@ def save_animation(file: Path, moments: Sequence[Moment], config: PlannerConfig)
         pen.polygon(body, _ROBOT)
         frames.append(frame)
     # One palette for all frames keeps the file small, since only what moves is stored.
-    palette = frames[-1].quantize(64, Image.Quantize.FASTOCTREE)
-    first, *later = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
+    palette = frames[-1].quantize(64, _FAST_OCTREE)
+    first, *later = (frame.quantize(palette=palette, dither=_NO_DITHER) for frame in frames)
     first.save(file, save_all=True, append_images=later, duration=_FRAME_MILLISECONDS, loop=0)
