@@ -6,12 +6,14 @@ from pathlib import Path
 from setuptools import find_packages, setup
 
 NAME = "astar_planner"
+# `colcon build --symlink-install` runs this file through a link in another folder.
+README = Path(__file__).resolve().with_name("README.md")
 
 setup(
     name=NAME,
     version="0.1.0",
     description="Clear, optimal paths on occupancy grids, for ROS 2",
-    long_description=Path(__file__).with_name("README.md").read_text(encoding="utf-8"),
+    long_description=README.read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",
     license="Apache-2.0",
     python_requires=">=3.10",

@@ -71,7 +71,7 @@ class _Cache:
         """Store a compiled kernel if that is possible."""
         try:
             if self._can_be_cached(compiled):
-                file = self._file(signature, compiled.codegen)
+                file = self._file(signature, compiled.library.codegen)
                 code = self._dumps(self._reduce(compiled))
                 _remove_other_versions(file.parent)
                 _write_whole(file, _checksum(file, code) + b"\n" + code)

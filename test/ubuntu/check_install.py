@@ -131,6 +131,17 @@ def test_the_demo_and_its_animation(workspace):
     assert workspace.frames_of("demo.gif") > 1
 
 
+def test_the_cache_and_the_map_reader_pass_their_own_tests(workspace):
+    tests = f"{SOURCE}/test/test_cache.py {SOURCE}/test/test_maps.py"
+    assert " passed" in workspace.run(f"python3 -m pytest --basetemp scratch {tests}")
+
+
+def test_a_build_with_links(tmp_path):
+    workspace = Workspace(tmp_path)
+    workspace.run("colcon build --symlink-install")
+    assert "A*" in workspace.run(f"{SCRIPTS}/astar_planner trace")
+
+
 @pytest.mark.skipif(not IS_24_04, reason="22.04 has numba, and no rule against pip")
 def test_the_line_for_a_missing_numba_cures_it(tmp_path):
     workspace = Workspace(tmp_path)
