@@ -18,6 +18,7 @@ from PIL import Image
 
 ROOT = Path(__file__).parents[2]
 IS_24_04 = sys.version_info >= (3, 12)
+NOT_INHERITED = ("PYTHON", "PYTEST_", "NUMBA_", "COLCON_", "_ROS_WHEELS", "PIP_BREAK")
 SOURCE = "src/astar_planner"
 SCRIPTS = "install/astar_planner/lib/astar_planner"
 
@@ -40,9 +41,7 @@ class Workspace:
         unwanted = shutil.ignore_patterns(".*", "__pycache__", "*.egg-info", "build")
         shutil.copytree(ROOT, folder / SOURCE, ignore=unwanted)
         self.environment = {
-            name: value
-            for name, value in os.environ.items()
-            if not name.startswith(("PYTHON", "NUMBA_", "COLCON_", "_ROS_WHEELS", "PIP_BREAK"))
+            name: value for name, value in os.environ.items() if not name.startswith(NOT_INHERITED)
         }
         self.environment["PATH"] = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
         self.environment["PYTHONUSERBASE"] = str(folder / ".local")
