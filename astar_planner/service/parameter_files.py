@@ -60,6 +60,12 @@ class _Loader(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
 
+def _plain_list(loader: _Loader, node: Any) -> list[Any]:
+    return loader.construct_sequence(node)
+
+
+# launch marks its lists so, and ROS ignores the mark.
+_Loader.add_constructor("tag:yaml.org,2002:python/tuple", _plain_list)
 _Loader.add_implicit_resolver(
     "tag:yaml.org,2002:float",
     re.compile(r"[-+]?(\d+\.?\d*|\.\d+)[eE][-+]?\d+$"),
@@ -81,9 +87,13 @@ def sections_for(
     """Return a node's sections, or raise `InvalidInputError` if a file seems to have missed it."""
     ours = [section for file in files for section in file.sections if applies(section)]
     given = {name for section in ours for name in section.values}
-    if not all(section.is_shared for section in ours) or given & _ROBOT_SIZE:
+    # launch writes a file of its own for use_sim_time, so a section alone proves nothing.
+    named = {name for section in ours if not section.is_shared for name in section.values}
+    if named & PARAMETERS.keys() or given & _ROBOT_SIZE:
         return ours
     for file in files:
+        if any(applies(section) and not section.is_shared for section in file.sections):
+            continue
         others = [section for section in file.sections if not applies(section)]
         is_unused = len(others) == len(file.sections) and not given & PARAMETERS.keys()
         sizes_another_node = any(section.values.keys() & _ROBOT_SIZE for section in others)

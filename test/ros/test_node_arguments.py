@@ -72,6 +72,15 @@ def test_a_file_that_leaves_the_robots_size_in_doubt_stops_a_node(tmp_path, comm
     assert named in refusal_of(command, "-r", "__ns:=/one", *file_of(tmp_path, text))
 
 
+def test_the_file_that_launch_writes_for_a_named_node_does_not_hide_a_wrong_one(tmp_path):
+    (tmp_path / "launch.yaml").write_text(
+        "/astar_planner: {ros__parameters: {use_sim_time: true}}\n"
+        "/**: {ros__parameters: {topics: !!python/tuple [a, b]}}"
+    )
+    arguments = *file_of(tmp_path, NAV2), "--params-file", tmp_path / "launch.yaml"
+    assert "robot.yaml does not describe the robot" in refusal_of(NODE_COMMAND, *arguments)
+
+
 def test_an_unknown_name_that_is_meant_for_the_node_stops_it(tmp_path):
     text = "/**/astar_planner: {ros__parameters: {radius: 0.6}}"
     assert "nearest is robot_radius" in refusal_of(NODE_COMMAND, *file_of(tmp_path, text))
