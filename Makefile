@@ -7,7 +7,7 @@ UBUNTU_SETS ?= .ubuntu
 # A sourced ROS installation must not leak into the environment, which has its own rclpy.
 unexport PYTHONPATH AMENT_PREFIX_PATH ROS_DISTRO RMW_IMPLEMENTATION _ROS_WHEELS_BOOTSTRAP_COMPLETE
 
-.PHONY: demo test test-ubuntu lint benchmark interfaces
+.PHONY: demo test quick test-ubuntu lint benchmark interfaces
 
 demo: $(VENV)/with-ros
 	$(BIN)/astar_planner demo
@@ -15,6 +15,9 @@ demo: $(VENV)/with-ros
 test: $(VENV)/with-test
 	@$(MAKE) --no-print-directory interfaces || echo "The tests that need them will be skipped."
 	$(BIN)/python -m pytest
+
+quick: $(VENV)/with-test
+	$(BIN)/python -m pytest test/unit
 
 # The README's colcon steps, on each Ubuntu release's library versions. It needs micromamba.
 test-ubuntu: test-ubuntu-22.04 test-ubuntu-24.04

@@ -4,11 +4,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from astar_planner.config import PlannerConfig
+from astar_planner.core.grid_map import GridMap
 from astar_planner.errors import Cause, ErrorCode, PlanningError
-from astar_planner.grid import GridMap
 from astar_planner.plan import Plan
-from astar_planner.search.graph import astar
-from astar_planner.search.tracing import astar_steps, check_heuristic
+from astar_planner.search.graph.astar import astar
+from astar_planner.search.graph.tracing import astar_steps, check_heuristic
 
 if TYPE_CHECKING:
     from astar_planner.grid_search import GridSearch

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from astar_planner.checks import is_finite
+from astar_planner.core.checks import is_finite
+from astar_planner.core.footprint_text import FOOTPRINT_FORM, footprint_text
 from astar_planner.errors import InvalidInputError
-from astar_planner.footprint import FOOTPRINT_FORM, footprint_text
 
 
 class Setting(NamedTuple):
@@ -58,7 +58,7 @@ class Setting(NamedTuple):
         return f"a {'whole ' if self.step else ''}number from {self.least:g} to {self.most:g}"
 
 
-def _setting(default: Any, description: str, **limits: Any) -> Any:
+def _setting(description: str, *, default: Any, **limits: Any) -> Any:
     return field(default=default, metadata={"setting": Setting(default, description, **limits)})
 
 
@@ -67,53 +67,55 @@ class PlannerConfig:
     """Settings in metres and seconds. A bad value raises `ValueError` naming it."""
 
     connectivity: int = _setting(
-        8, "4 (Manhattan metric) or 8 (octile metric)", least=4, most=8, step=4
+        "4 (Manhattan metric) or 8 (octile metric)", default=8, least=4, most=8, step=4
     )
     heuristic_weight: float = _setting(
-        1.0, "0 is Dijkstra; up to 1 is optimal; w > 1 costs at most w times the optimum"
+        "0 is Dijkstra; up to 1 is optimal; w > 1 costs at most w times the optimum", default=1.0
     )
-    robot_radius: float = _setting(0.22, "Radius of the robot in metres, if footprint is empty")
+    robot_radius: float = _setting(
+        "Radius of the robot in metres, if footprint is empty", default=0.22
+    )
     footprint: str | Sequence[Sequence[float]] = _setting(
-        "",
         "The robot's outline in metres, with x forwards from the point that it turns about",
+        default="",
         is_footprint=True,
     )
-    footprint_padding: float = _setting(0.0, "Safety margin around the robot, in metres")
+    footprint_padding: float = _setting("Safety margin around the robot, in metres", default=0.0)
     motion_model: str = _setting(
-        "differential",
         "Whether it turns on the spot, also slides, or steers like a car",
+        default="differential",
         choices=("differential", "omni", "ackermann"),
     )
-    minimum_turning_radius: float = _setting(0.4, "Metres, for ackermann", least=0.001)
-    allow_reverse: bool = _setting(False, "Whether the robot may drive backwards")
+    minimum_turning_radius: float = _setting("Metres, for ackermann", default=0.4, least=0.001)
+    allow_reverse: bool = _setting("Whether the robot may drive backwards", default=False)
     inflation_radius: float = _setting(
-        0.7, "Metres from an obstacle within which travel costs more"
+        "Metres from an obstacle within which travel costs more", default=0.7
     )
     cost_weight: float = _setting(
-        2.0, "Extra cost when touching an obstacle; 0 gives the shortest path", most=100_000
+        "Extra cost when touching an obstacle; 0 gives the shortest path", default=2.0, most=100_000
     )
     map_type: str = _setting(
-        "occupancy",
         "A SLAM or saved map, or Nav2's published costmap",
+        default="occupancy",
         choices=("occupancy", "costmap"),
     )
     occupied_threshold: int = _setting(
-        65,
         "On an occupancy map or a keepout mask, values from here up are obstacles",
+        default=65,
         least=1,
         most=100,
         step=1,
     )
-    allow_unknown: bool = _setting(False, "Whether unknown cells are passable, at a cost")
+    allow_unknown: bool = _setting("Whether unknown cells are passable, at a cost", default=False)
     tolerance: float = _setting(
-        0.0, "Metres that a goal may move, to the nearest reachable point", most=100_000
+        "Metres that a goal may move, to the nearest reachable point", default=0.0, most=100_000
     )
-    smooth: bool = _setting(True, "Whether to shorten and round the searched route")
+    smooth: bool = _setting("Whether to shorten and round the searched route", default=True)
     path_spacing: float = _setting(
-        0.05, "Largest distance between consecutive poses, in metres", least=0.001
+        "Largest distance between consecutive poses, in metres", default=0.05, least=0.001
     )
     max_planning_time: float = _setting(
-        2.0, "Seconds that one request may take", least=1e-9, most=100_000
+        "Seconds that one request may take", default=2.0, least=1e-9, most=100_000
     )
 
     def __post_init__(self) -> None:

@@ -35,16 +35,6 @@ class ErrorCode(_Name):
     INVALID_REQUEST = "INVALID_REQUEST"
     INTERNAL_ERROR = "INTERNAL_ERROR"
 
-    @classmethod
-    def outside_map(cls, end: str) -> "ErrorCode":
-        """Return the code for a "start" or a "goal" that is off the map."""
-        return cls[f"{end.upper()}_OUTSIDE_MAP"]
-
-    @classmethod
-    def occupied(cls, end: str) -> "ErrorCode":
-        """Return the code for a "start" or a "goal" where the robot does not fit."""
-        return cls[f"{end.upper()}_OCCUPIED"]
-
 
 class Cause(_Name):
     """What stands in the robot's way."""

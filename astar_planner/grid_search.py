@@ -7,16 +7,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from astar_planner.checks import finite_numbers
 from astar_planner.config import checked
-from astar_planner.cspace.field import CostField
-from astar_planner.deadline import Cancelled, Deadline
+from astar_planner.core.checks import finite_numbers
+from astar_planner.core.deadline import Cancelled, Deadline
+from astar_planner.core.fair_lock import FairLock
+from astar_planner.core.grid_map import check_size
+from astar_planner.core.units import Cell
+from astar_planner.costmap.cost_field import CostField
 from astar_planner.errors import ErrorCode, PlanningError
-from astar_planner.fair_lock import FairLock
-from astar_planner.grid import Cell, check_size
 from astar_planner.search.grid.search import JumpPointSearch, Route
 
-LEAST_COST, GREATEST_COST = 1e-30, 1e30
+LEAST_COST = 1e-30
+GREATEST_COST = 1e30
 
 
 class GridSearch:
@@ -65,14 +67,18 @@ class GridSearch:
         x, y = finite_numbers(end, cell, (2,), "a cell (x, y)")
         if x % 1 or y % 1:
             raise ValueError(f"{end} must be a cell (x, y) in whole numbers, not {cell!r}")
-        x, y, field = int(x), int(y), self._field
+        x = int(x)
+        y = int(y)
+        field = self._field
         if not (0 <= x < field.columns and 0 <= y < field.rows):
             raise PlanningError(
-                ErrorCode.outside_map(end),
+                ErrorCode[f"{end.upper()}_OUTSIDE_MAP"],
                 f"the {end} {x, y} is outside the grid of {field.columns} x {field.rows} cells",
             )
         if field.padded[y + 1, x + 1] == math.inf:
-            raise PlanningError(ErrorCode.occupied(end), f"the {end} {x, y} is a blocked cell")
+            raise PlanningError(
+                ErrorCode[f"{end.upper()}_OCCUPIED"], f"the {end} {x, y} is a blocked cell"
+            )
         return x, y
 
 
@@ -82,7 +88,8 @@ def _checked_field(costs: ArrayLike) -> CostField:
     rule = f"costs must be positive, from {LEAST_COST:g} to {GREATEST_COST:g}, or inf to block"
     if values.dtype.kind not in "iuf":
         raise ValueError(f"{rule}, not {values.dtype} values")
-    least, greatest = float(values.min()), float(values.max(initial=0, where=values < np.inf))
+    least = float(values.min())
+    greatest = float(values.max(initial=0, where=values < np.inf))
     if not least >= LEAST_COST or greatest > GREATEST_COST:
         raise ValueError(f"{rule}, not {greatest if greatest > GREATEST_COST else least}")
     return CostField.of(values, float(np.float32(min(least, GREATEST_COST))))

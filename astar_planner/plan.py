@@ -4,17 +4,14 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from astar_planner.config import PlannerConfig
-from astar_planner.grid import Floats
-
-End = tuple[float, ...]
-"""(x, y, yaw), or (x, y) if the yaw is free."""
+from astar_planner.core.units import Floats, MapEnd
 
 
 class Request(NamedTuple):
     """A trip in the map frame, with its tolerance in metres and the settings that apply."""
 
-    start: End
-    goal: End
+    start: MapEnd
+    goal: MapEnd
     tolerance: float
     config: PlannerConfig
 

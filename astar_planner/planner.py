@@ -7,21 +7,19 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from astar_planner.checks import finite_numbers
 from astar_planner.config import PlannerConfig, checked
-from astar_planner.cspace.costmap import costmap_of
-from astar_planner.cspace.field import Costs
-from astar_planner.cspace.obstacles import polyline_clearance
-from astar_planner.cspace.working_map import WorkingMap
-from astar_planner.deadline import Cancelled as Cancelled
-from astar_planner.deadline import Deadline
-from astar_planner.fair_lock import FairLock
-from astar_planner.grid import GridMap
+from astar_planner.core.checks import finite_numbers
+from astar_planner.core.deadline import Cancelled, Deadline
+from astar_planner.core.fair_lock import FairLock
+from astar_planner.core.grid_map import GridMap
+from astar_planner.costmap.cost_field import Costs
+from astar_planner.costmap.nav2_scale import costmap_of
+from astar_planner.costmap.working_map import WorkingMap
 from astar_planner.plan import Plan, Request
-from astar_planner.refine.poses import in_cells
-from astar_planner.trips.steady import kept_or_fresh
-from astar_planner.trips.warm_up import warm_up
-from astar_planner.trips.world import World
+from astar_planner.planners.replanning import kept_or_fresh
+from astar_planner.planners.scene import PlanningScene
+from astar_planner.planners.warm_up import warm_up
+from astar_planner.planners.waypoints import plan_through
 
 _Kind = TypeVar("_Kind")
 _POSE = (2, 3), "(x, y) or (x, y, yaw)"
@@ -41,22 +39,22 @@ class Planner:
 
     def _rebuild(self, grid: GridMap, keepout: GridMap | None, config: PlannerConfig) -> None:
         working = WorkingMap(grid, keepout, config.occupied_threshold)
-        world: World | None = World(working, config)
-        self._map, self._config, self._sound_world = working, config, world
+        scene: PlanningScene | None = PlanningScene(working, config)
+        self._map, self._config, self._sound_scene = working, config, scene
 
     @property
-    def _world(self) -> World:
-        if self._sound_world is None:
-            self._sound_world = World(self._map, self._config)
-        return self._sound_world
+    def _scene(self) -> PlanningScene:
+        if self._sound_scene is None:
+            self._sound_scene = PlanningScene(self._map, self._config)
+        return self._sound_scene
 
     @contextmanager
-    def _changing(self) -> Iterator[World]:
-        """Yield the world, which is dropped if the block fails, since it may be half changed."""
-        world = self._world
-        self._sound_world = None
-        yield world
-        self._sound_world = world
+    def _changing(self) -> Iterator[PlanningScene]:
+        """Yield the scene, which is dropped if the block fails, since it may be half changed."""
+        scene = self._scene
+        self._sound_scene = None
+        yield scene
+        self._sound_scene = scene
 
     @property
     def grid(self) -> GridMap:
@@ -83,8 +81,8 @@ class Planner:
                 self._rebuild(grid, self._map.keepout, self._config)
                 return True
             newer, changes = self._map.replaced(grid)
-            with self._changing() as world:
-                world.refresh(newer, changes)
+            with self._changing() as scene:
+                scene.refresh(newer, changes)
                 self._map = newer
             return bool(changes)
 
@@ -95,9 +93,9 @@ class Planner:
         cells = GridMap(occupancy, 1.0).occupancy
         with self._lock:
             self._map.check_patch(int(x), int(y), cells)
-            with self._changing() as world:
+            with self._changing() as scene:
                 changes = self._map.patch(int(x), int(y), cells)
-                world.refresh(self._map, changes)
+                scene.refresh(self._map, changes)
             return bool(changes)
 
     def set_keepout(self, mask: GridMap | None) -> None:
@@ -110,20 +108,20 @@ class Planner:
     def costs(self) -> Costs:
         """Return the cost to enter each cell, [row, column]; infinite where it is blocked."""
         with self._lock:
-            return self._world.space.field.whole().copy()
+            return self._scene.space.field.whole().copy()
 
     def costmap(self, *, cancelled: Cancelled = None) -> NDArray[np.int8]:
         """Return the costs in the scale of Nav2's published costmap, [row, column]."""
         with self._lock:
-            field = self._world.space.field
+            field = self._scene.space.field
         field.fill_in_turns(Deadline(cancelled=cancelled), self._lock)
         with self._lock:
-            return costmap_of(self._world.space, self._config.cost_weight)
+            return costmap_of(self._scene.space, self._config.cost_weight)
 
     def explored(self) -> NDArray[np.bool_]:
         """Return, [row, column], the cells that the last search stopped on."""
         with self._lock:
-            return self._world.pilot.explored()
+            return self._scene.backend.explored()
 
     def prepare(self, *, cancelled: Cancelled = None) -> None:
         """Spend time now so that later plans are faster. Other threads may plan meanwhile.
@@ -133,8 +131,8 @@ class Planner:
         """
         deadline = Deadline(cancelled=cancelled)
         with self._lock:
-            world = self._world
-        world.pilot.prepare(deadline, self._lock)
+            scene = self._scene
+        scene.prepare(deadline, self._lock)
 
     def plan(
         self,
@@ -156,7 +154,7 @@ class Planner:
             PlanningError: The request has no answer. The error says why.
         """
         with self._request(start, goal, tolerance, cancelled) as (request, deadline):
-            return self._world.plan(request, deadline)
+            return self._scene.plan(request, deadline)
 
     @contextmanager
     def _request(
@@ -171,15 +169,25 @@ class Planner:
         with self._lock.unless_stopped(Deadline(cancelled=cancelled)):
             config = self._config
             tolerance = config.tolerance if tolerance is None else checked("tolerance", tolerance)
-            warm_up(config.heading_matters)
+            warm_up(everything=config.heading_matters)
             try:
                 yield (
                     Request(*ends, tolerance, config),
                     Deadline(config.max_planning_time, cancelled),
                 )
             except (MemoryError, KeyboardInterrupt):
-                self._sound_world = None  # these can strike between any two steps
+                self._sound_scene = None  # these can strike between any two steps
                 raise
+
+    def plan_through(
+        self,
+        start: Sequence[float],
+        goals: Sequence[Sequence[float]],
+        *,
+        cancelled: Cancelled = None,
+    ) -> Plan:
+        """Return one path by way of several goals. Each leg starts where the last really ended."""
+        return plan_through(lambda a, b: self.plan(a, b, cancelled=cancelled), start, goals)
 
     def replan(self, plan: Plan, start: Sequence[float], *, cancelled: Cancelled = None) -> Plan:
         """Return a path from `start` to the goal of an earlier plan.
@@ -188,20 +196,18 @@ class Planner:
         """
         _, goal, tolerance, _ = _checked_plan(plan).request
         with self._request(start, goal, tolerance, cancelled) as (request, deadline):
-            fresh = self._world.plan(request, deadline)
-            return kept_or_fresh(self._world, plan, fresh, deadline)
+            fresh = self._scene.plan(request, deadline)
+            return kept_or_fresh(self._scene, plan, fresh, deadline)
 
     def clearance(self, plan: Plan) -> float:
         """Return the least distance in metres from the robot's origin to an obstacle on a plan."""
         with self._lock:
-            space = self._world.space
-            path = in_cells(space.grid, _checked_plan(plan).poses)
-            return polyline_clearance(space.obstacles, path, np.inf, 0.0) * space.grid.resolution
+            return self._scene.clearance(_checked_plan(plan))
 
     def is_blocked(self, plan: Plan) -> bool:
         """Whether an earlier plan now runs into an obstacle."""
         with self._lock:
-            return self._world.is_blocked(_checked_plan(plan))
+            return self._scene.is_blocked(_checked_plan(plan))
 
 
 def _checked_plan(plan: Plan) -> Plan:

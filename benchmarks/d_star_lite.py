@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 import numba
 import numpy as np
 
-from astar_planner.cspace.lattice import Nodes, spans_are_clear
-from astar_planner.robot.move_table import MoveTable
-from astar_planner.robot.moves import STEP_LENGTH, STEP_X, STEP_Y
+from astar_planner.robot.primitive_table import PrimitiveTable
 from astar_planner.search.grid.heuristics import grid_distance
+from astar_planner.search.grid.moves import STEP_LENGTH, STEP_X, STEP_Y
+from astar_planner.search.lattice.nodes import Nodes, spans_are_clear
 from astar_planner.search.lattice.steps import follow
 from astar_planner.search.queue import Queue, least_key, pop, push
 
@@ -29,8 +29,8 @@ class Problem(NamedTuple):
     stride: int
     shift: int
     nodes: Nodes
-    forwards: MoveTable
-    backwards: MoveTable
+    forwards: PrimitiveTable
+    backwards: PrimitiveTable
     twins: np.ndarray
     g: np.ndarray
     rhs: np.ndarray

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from astar_planner import GridMap, Planner, PlannerConfig
-from astar_planner.cspace.lattice import BORDER
-from astar_planner.deadline import NEVER
+from astar_planner.core.deadline import NEVER
 from astar_planner.search import queue
+from astar_planner.search.lattice.nodes import BORDER
+from astar_planner.search.lattice.runner import seeds_at
 from benchmarks import d_star_lite
 from benchmarks.maps import MAPS, random_trips
 from benchmarks.measure import milliseconds, table
@@ -32,14 +33,14 @@ class _Drive:
     def __init__(self, grid: GridMap, config: PlannerConfig, trip: Any) -> None:
         self.planner = Planner(grid, config)
         self.planner.prepare()
-        self.world = world = self.planner._world
+        self.scene = scene = self.planner._scene
         shaped = config.heading_matters
         # A round robot needs no lattice, but D* Lite's kernel has a place for one.
-        owner = world if shaped else Planner(GridMap([[0]], 0.05), cart("omni", False))._world
-        courses = owner.pilot.courses
-        self.lattice_search = courses.search_at(courses.pitch)
-        nodes, field = self.lattice_search.lattice.nodes, world.space.field
-        self.shift, self.pitch, self.border = (4, courses.pitch, BORDER) if shaped else (0, 1, 1)
+        owner = scene if shaped else Planner(GridMap([[0]], 0.05), cart("omni", False))._scene
+        lattices = owner.backend.lattices
+        self.lattice_search = lattices.search_at(lattices.pitch, NEVER)
+        nodes, field = self.lattice_search.lattice.nodes, scene.space.field
+        self.shift, self.pitch, self.border = (4, lattices.pitch, BORDER) if shaped else (0, 1, 1)
         self.stride = nodes.stride if shaped else field.columns + 2
         self.start, self.goal = (self.state_at(*cell) for cell in trip)
         states = len(nodes.values) << 4 if shaped else field.padded.size
@@ -47,7 +48,7 @@ class _Drive:
         self.rhs[self.goal] = 0
         self.queue = queue.new_queue()
         queue.reset(self.queue, 0.0, 1.0)
-        self.queue = queue.with_room(self.queue, 2 * states)
+        self.queue = queue.with_room(self.queue, NEVER, 2 * states)
 
     def state_at(self, x: Any, y: Any) -> Any:
         row, column = y // self.pitch + self.border, x // self.pitch + self.border
@@ -60,13 +61,13 @@ class _Drive:
         )
 
     def problem(self) -> d_star_lite.Problem:
-        lattice, costs = self.lattice_search.lattice, self.world.space.field.padded.ravel()
+        lattice, costs = self.lattice_search.lattice, self.scene.space.field.padded.ravel()
         for row, column in np.argwhere(~lattice.nodes.ready) * 16 if self.shift else ():
             if (
                 row < len(lattice.nodes.values) // self.stride - BORDER
                 and column < self.stride - BORDER
             ):
-                lattice.fill(int(row * self.stride + column))
+                lattice.fill(int(row * self.stride + column), NEVER)
         tables = lattice.moves.forwards, lattice.moves.backwards, np.array(lattice.moves.twins)
         return d_star_lite.Problem(
             costs, self.stride, self.shift, lattice.nodes, *tables, self.g, self.rhs, self.goal
@@ -75,9 +76,9 @@ class _Drive:
     def fresh(self) -> float:
         start = self.cell_of(self.start)
         if not self.shift:
-            route = self.world.pilot.search.connect(start, self.cell_of(self.goal), 1.0, NEVER)
+            route = self.scene.backend.search.connect(start, self.cell_of(self.goal), 1.0, NEVER)
         else:
-            seeds = (np.array([(state >> 4, state & 15, 0.0)]) for state in (self.start, self.goal))
+            seeds = (seeds_at([state >> 4], state & 15, 0) for state in (self.start, self.goal))
             route = self.lattice_search.find(
                 *seeds, (start[0] + 0.5, start[1] + 0.5), 1.0, math.inf, NEVER
             )

@@ -15,8 +15,11 @@ from astar_planner.planner import Planner
 from astar_planner.robot.outlines import outlines
 from astar_planner.simulation.tour import Moment
 
-_MOST_FRAMES, _FRAME_MILLISECONDS = 200, 60
-_PATH, _TRAIL, _ROBOT = "#0b62c4", "#9cc3ee", "#1c9a4b"
+_MOST_FRAMES = 200
+_FRAME_MILLISECONDS = 60
+_PATH = "#0b62c4"
+_TRAIL = "#9cc3ee"
+_ROBOT = "#1c9a4b"
 # Pillow 9.0 lacks the enums that name these.
 _FAST_OCTREE: Any = 2
 _NO_DITHER: Any = 0
@@ -24,7 +27,9 @@ _NO_DITHER: Any = 0
 
 def save_animation(file: Path, moments: Sequence[Moment], config: PlannerConfig) -> None:
     """Save a GIF of the robot, its path and its trail."""
-    trail, frames, shown = np.array([moment.pose[:2] for moment in moments]), [], None
+    trail = np.array([moment.pose[:2] for moment in moments])
+    frames = []
+    shown = None
     for index in np.unique(np.linspace(0, len(moments) - 1, _MOST_FRAMES).astype(int)):
         pose, path, grid = moments[index]
         if grid is not shown:
@@ -33,7 +38,9 @@ def save_animation(file: Path, moments: Sequence[Moment], config: PlannerConfig)
                 figsize=(8, min(8, 0.5 + 7.3 * (top - bottom) / (right - left))),
                 constrained_layout=True,
             )
-            axes, canvas, shown = figure.subplots(), FigureCanvasAgg(figure), grid
+            axes = figure.subplots()
+            canvas = FigureCanvasAgg(figure)
+            shown = grid
             draw_map(axes, Planner(grid, config))
             canvas.draw()  # type: ignore[no-untyped-call]
             background = Image.fromarray(np.array(canvas.buffer_rgba())).convert("RGB")  # type: ignore[no-untyped-call]

@@ -9,11 +9,11 @@ from astar_planner.cli.animation import save_animation
 from astar_planner.config import PlannerConfig
 from astar_planner.maps import load_map
 from astar_planner.maps.office import office
+from astar_planner.planners.warm_up import warm_up
 from astar_planner.service.parameter_files import read_parameter_file
 from astar_planner.simulation.drive import Drive
 from astar_planner.simulation.sandbox import planner_sandbox, simulator
 from astar_planner.simulation.tour import draw_stops, hiding_place
-from astar_planner.trips.warm_up import warm_up
 
 _MOST_GOALS = 1000
 _RACING_CLOCK = {"use_sim_time": True, "transform_tolerance": 1000.0}
@@ -29,7 +29,7 @@ def run_demo(options: argparse.Namespace) -> None:
     config = PlannerConfig(**settings)
     settings = {name: getattr(config, name) for name in settings}  # a footprint becomes text
     start, *goals = draw_stops(grid, config, options.goals + 1, options.seed)
-    warm_up(True)  # once here, not in both nodes at the same time
+    warm_up(everything=True)  # once here, not in both nodes at the same time
     x, y, yaw = start
     world: dict[str, object] = {"x": x, "y": y, "yaw": yaw, "fast": True}
     if options.map:

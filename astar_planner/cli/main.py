@@ -43,7 +43,8 @@ def main() -> None:
 
 def _help(summary: str, *commands: str) -> dict[str, Any]:
     lines = (f"  astar_planner {name} {line}" for name in commands for line in _EXAMPLES[name])
-    epilog, layout = "\n".join(["examples:", *lines]), argparse.RawDescriptionHelpFormatter
+    epilog = "\n".join(["examples:", *lines])
+    layout = argparse.RawDescriptionHelpFormatter
     return {"description": summary, "epilog": epilog, "formatter_class": layout}
 
 

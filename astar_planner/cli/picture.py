@@ -10,23 +10,29 @@ from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.transforms import Affine2D
 
+from astar_planner.collision.obstacles import INSCRIBED
 from astar_planner.config import PlannerConfig
-from astar_planner.cspace.obstacles import INSCRIBED
+from astar_planner.core.units import Floats
 from astar_planner.errors import PlanningError
-from astar_planner.grid import Floats
 from astar_planner.plan import Plan
 from astar_planner.planner import Planner
 from astar_planner.robot.outlines import cusps, outlines, spread_out
 
-_FLOOR, _DEAREST, _NO_ROOM = (1.0, 1.0, 1.0), (0.99, 0.80, 0.55), (0.96, 0.62, 0.45)
-_UNKNOWN, _OBSTACLE = (0.75, 0.77, 0.78), (0.13, 0.15, 0.18)
-_EXPLORED, _TROUBLE = (150, 214, 170), "#c4160b"
-_PATH, _SWEPT = "#0b62c4", "#b9d6f5"
+_FLOOR = (1.0, 1.0, 1.0)
+_DEAREST = (0.99, 0.80, 0.55)
+_NO_ROOM = (0.96, 0.62, 0.45)
+_UNKNOWN = (0.75, 0.77, 0.78)
+_OBSTACLE = (0.13, 0.15, 0.18)
+_EXPLORED = (150, 214, 170)
+_TROUBLE = "#c4160b"
+_PATH = "#0b62c4"
+_SWEPT = "#b9d6f5"
 
 
 def draw_map(axes: Axes, planner: Planner, explored: bool = False) -> None:
     """Draw the map and its inflation, in metres, and if asked the last search's cells."""
-    grid, costmap = planner.grid, planner.costmap()
+    grid = planner.grid
+    costmap = planner.costmap()
     nearness = np.sqrt(np.linspace(0, 1, INSCRIBED))[:, None]
     graded = _FLOOR + nearness * np.subtract(_DEAREST, _FLOOR)
     # The last colour is also number -1, the value of an unknown cell.

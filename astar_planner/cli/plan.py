@@ -36,9 +36,9 @@ def _plan(options: argparse.Namespace) -> None:
 
     # Bad input has been refused by now, without the wait for numba.
     from astar_planner.planner import Planner
-    from astar_planner.trips.warm_up import warm_up
+    from astar_planner.planners.warm_up import warm_up
 
-    warm_up(config.heading_matters)
+    warm_up(everything=config.heading_matters)
     began = time.perf_counter()
     planner = Planner(grid, config)
     outcome: Plan | PlanningError

@@ -5,14 +5,15 @@ from collections.abc import Callable
 
 from astar_planner.cli.puzzles import Place, Puzzle, read_puzzle
 from astar_planner.config import checked
-from astar_planner.search.tracing import Step, astar_steps
+from astar_planner.search.graph.tracing import Step, astar_steps
 
 Trace = list[Step[Place]]
 
 
 def run_trace(options: argparse.Namespace) -> None:
     """Print the comparison, and a frontier and save an animation if asked."""
-    puzzle, weight = read_puzzle(options.grid), checked("heuristic_weight", options.weight)
+    puzzle = read_puzzle(options.grid)
+    weight = checked("heuristic_weight", options.weight)
     if options.animation and options.animation.suffix.lower() != ".gif":
         raise ValueError(f"--animation must end in .gif, not {options.animation.name}")
     traces = traces_of(puzzle, weight)
@@ -58,7 +59,8 @@ def _print_comparison(puzzle: Puzzle, traces: dict[str, Trace]) -> None:
         found = sum(map(puzzle.cost, last.path[1:])), len(last.path) - 1
         cost, moves = found if last.node == puzzle.goal else ("-", "-")
         print(layout.format(name, cost, moves, last.expanded, last.removals, last.discovered))
-    last, route = traces["A*"][-1], "none; the frontier emptied"
+    last = traces["A*"][-1]
+    route = "none; the frontier emptied"
     if last.node == puzzle.goal:
         route = " ".join(map(_text, last.path))
     print(f"\nA*'s route, as (x,y): {route}")

@@ -7,10 +7,16 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from astar_planner.cli.puzzles import Place, Puzzle
-from astar_planner.search.tracing import Step
+from astar_planner.search.graph.tracing import Step
 
-_PANEL, _MARGIN, _CAPTION, _MOST_FRAMES = 182, 10, 32, 80
-_WALL, _REMOVED, _WAITING, _PATH = "#21262e", "#b9d6f5", "#fccc8c", "#0b62c4"
+_PANEL = 182
+_MARGIN = 10
+_CAPTION = 32
+_MOST_FRAMES = 80
+_WALL = "#21262e"
+_REMOVED = "#b9d6f5"
+_WAITING = "#fccc8c"
+_PATH = "#0b62c4"
 
 
 def save_trace_animation(
@@ -18,7 +24,8 @@ def save_trace_animation(
 ) -> None:
     """Save a GIF: removed cells are blue, the frontier is orange, and the line is the best way."""
     side = max(_PANEL // len(puzzle.rows[0]), 6)
-    width, height = max(side * len(puzzle.rows[0]), _PANEL) + _MARGIN, side * len(puzzle.rows)
+    width = max(side * len(puzzle.rows[0]), _PANEL) + _MARGIN
+    height = side * len(puzzle.rows)
     size = width * len(traces) + _MARGIN, _CAPTION + height + _MARGIN
     counts = np.linspace(1, max(map(len, traces.values())), _MOST_FRAMES)
     frames = []
@@ -26,7 +33,8 @@ def save_trace_animation(
         frames.append(Image.new("RGB", size, "white"))
         pen = ImageDraw.Draw(frames[-1])
         for index, (name, steps) in enumerate(traces.items()):
-            left, shown = _MARGIN + index * width, steps[:count]
+            left = _MARGIN + index * width
+            shown = steps[:count]
             pen.text((left, 2), f"{name}\n{shown[-1].expanded} expanded", "black", spacing=1)
             _draw_panel(pen, left, side, puzzle, shown)
     durations = [200] * (len(frames) - 1) + [3000]
@@ -40,7 +48,8 @@ def _draw_panel(
     colours |= {place: _WAITING for place, *_ in steps[-1].frontier}
     for y, row in enumerate(puzzle.rows):
         for x, cell in enumerate(row):
-            u, v = left + x * side, _CAPTION + y * side
+            u = left + x * side
+            v = _CAPTION + y * side
             fill = _WALL if cell == "#" else colours.get((y, x), "white")
             pen.rectangle((u, v, u + side, v + side), fill, "#cccccc")
             if cell not in ".#" and side >= 12:

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from astar_planner.grid import GridMap
+from astar_planner.core.grid_map import GridMap
 from astar_planner.maps.map_server import read_map_server
 from astar_planner.maps.moving_ai import read_moving_ai
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from astar_planner.grid import MAX_CELLS, check_size
+from astar_planner.core.grid_map import MAX_CELLS, check_size
 from astar_planner.maps.pgm import is_pgm, read_pgm
 
 

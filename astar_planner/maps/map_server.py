@@ -10,7 +10,7 @@ import yaml
 from numpy.typing import NDArray
 from PIL import Image
 
-from astar_planner.grid import FREE, OCCUPIED, UNKNOWN, GridMap
+from astar_planner.core.grid_map import FREE, OCCUPIED, UNKNOWN, GridMap
 from astar_planner.maps.image import read_grey
 from astar_planner.maps.unexplored import unexplored_level
 from astar_planner.maps.yaml_file import read_yaml
@@ -18,7 +18,8 @@ from astar_planner.maps.yaml_file import read_yaml
 _log = logging.getLogger(__name__)
 
 _REQUIRED = ("image", "resolution", "origin", "negate", "occupied_thresh", "free_thresh")
-_TRUE, _FALSE = ("1", "1.0", "true", "yes", "on"), ("0", "0.0", "false", "no", "off")
+_TRUE = ("1", "1.0", "true", "yes", "on")
+_FALSE = ("0", "0.0", "false", "no", "off")
 
 
 def read_map_server(file: Path, exact: bool) -> GridMap:
@@ -28,7 +29,8 @@ def read_map_server(file: Path, exact: bool) -> GridMap:
     keys = _read_keys(file)
     mode = str(keys.get("mode", "trinary")).lower()
     occupancy_of = _occupancy_of_each_grey(keys, mode)
-    resolution, origin = _number("resolution", keys["resolution"]), _origin(file, keys["origin"])
+    resolution = _number("resolution", keys["resolution"])
+    origin = _origin(file, keys["origin"])
     grey, translucent = read_grey(_image_file(file, keys["image"]))
     if mode == "trinary" and not exact:
         _keep_unexplored_unknown(file, keys, grey, occupancy_of)
@@ -71,7 +73,8 @@ def _origin(file: Path, values: Any) -> tuple[float, float, float]:
 def _image_file(file: Path, name: Any) -> Path:
     if not isinstance(name, str):
         raise ValueError(f"image must be a file name, not a {type(name).__name__}")
-    image, foreign = file.parent / name, PureWindowsPath(name)
+    image = file.parent / name
+    foreign = PureWindowsPath(name)
     beside = file.parent / foreign.name
     if foreign.anchor and not image.exists() and beside.is_file():
         _log.warning("%s: there is no %s here; using %s.", file, name, beside)
@@ -85,7 +88,8 @@ def _occupancy_of_each_grey(keys: dict[str, Any], mode: str) -> NDArray[np.int8]
         return np.where(greys <= OCCUPIED, greys, UNKNOWN).astype(np.int8)
     if mode not in ("trinary", "scale"):
         raise ValueError(f"mode must be trinary, scale or raw, not {mode!r}")
-    free, occupied = _threshold(keys, "free_thresh"), _threshold(keys, "occupied_thresh")
+    free = _threshold(keys, "free_thresh")
+    occupied = _threshold(keys, "occupied_thresh")
     if free > occupied:
         raise ValueError(f"free_thresh {free:g} must not be above occupied_thresh {occupied:g}")
     shade = greys.astype(np.float32) / np.float32(255)

@@ -5,10 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from astar_planner.grid import FREE, OCCUPIED, GridMap, check_size
+from astar_planner.core.grid_map import FREE, OCCUPIED, GridMap, check_size
 
 _HEADER = re.compile(r"\s*type\s+octile\s+height\s+(\d+)\s+width\s+(\d+)\s+map\s")
-_PASSABLE, _BLOCKED = ".GS", "@OTW"
+_PASSABLE = ".GS"
+_BLOCKED = "@OTW"
 
 
 def read_moving_ai(file: Path) -> GridMap:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from astar_planner.grid import FREE, OCCUPIED, UNKNOWN, GridMap
+from astar_planner.core.grid_map import FREE, OCCUPIED, UNKNOWN, GridMap
 
 _RESOLUTION = 0.05
 # Boxes are (left, bottom, right, top) in metres, painted in this order.

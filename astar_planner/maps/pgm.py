@@ -6,9 +6,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from astar_planner.grid import check_size
+from astar_planner.core.grid_map import check_size
 
-_ASCII, _BINARY = b"P2", b"P5"
+_ASCII = b"P2"
+_BINARY = b"P5"
 _COMMENT = rb"#[^\r\n]*[\r\n]"
 _NUMBER = rb"(?:\s|%b)+(\d{1,10})" % _COMMENT
 _HEADER = re.compile(rb"P[25]%b(?:\s|%b)" % (3 * _NUMBER, _COMMENT))

@@ -3,17 +3,23 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from astar_planner.cell_config import in_cells
 from astar_planner.config import PlannerConfig
-from astar_planner.geometry import distances_along
-from astar_planner.grid import Floats
-from astar_planner.robot.body import body_of, corners_at
+from astar_planner.core.geometry import distances_along
+from astar_planner.core.units import Floats
+from astar_planner.robot.body import Body, body_of, corners_at
 
 _CIRCLE_CORNERS = 24
 
 
+def body_in_metres(config: PlannerConfig) -> Body:
+    """Return the padded body, as it is on a map of 1 m cells."""
+    return body_of(in_cells(config, 1.0))
+
+
 def outlines(config: PlannerConfig, poses: Floats) -> Floats:
     """Return [pose, corner, axis]: the robot's outline at each pose, without its padding."""
-    body = body_of(config, 1.0)
+    body = body_in_metres(config)
     if not config.footprint:
         angles = np.linspace(0, 2 * np.pi, _CIRCLE_CORNERS, endpoint=False)
         circle = config.robot_radius * np.column_stack([np.cos(angles), np.sin(angles)])
@@ -24,14 +30,15 @@ def outlines(config: PlannerConfig, poses: Floats) -> Floats:
 def spread_out(poses: Floats, config: PlannerConfig) -> NDArray[np.int64]:
     """Return the indices of poses about a robot's length apart, with the ends and the cusps."""
     along = distances_along(poses)
-    stretch = along // max(2 * body_of(config, 1.0).outer, along[-1] / 200, 0.2)
+    stretch = along // max(2 * body_in_metres(config).circumscribed_radius, along[-1] / 200, 0.2)
     firsts = np.unique(stretch, return_index=True)[1]
     return np.unique(np.concatenate([firsts, cusps(poses), [len(poses) - 1]]))
 
 
 def cusps(poses: Floats) -> NDArray[np.int64]:
     """Return the indices of the poses at which the robot begins or ceases to drive in reverse."""
-    (dx, dy), yaws = np.diff(poses[:, :2], axis=0).T, poses[:-1, 2]
+    dx, dy = np.diff(poses[:, :2], axis=0).T
+    yaws = poses[:-1, 2]
     moving = np.flatnonzero(np.hypot(dx, dy) > 1e-9)
     backwards = (np.cos(np.arctan2(dy, dx) - yaws) < -0.2)[moving]
     return np.compress(np.diff(backwards, prepend=False), moving)

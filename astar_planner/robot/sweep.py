@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from astar_planner.deadline import Deadline
-from astar_planner.geometry import distance, point
-from astar_planner.grid import Floats, Point
-from astar_planner.kernels import inlined, kernel
+from astar_planner.core.deadline import Deadline
+from astar_planner.core.geometry import distance, point
+from astar_planner.core.kernels import inlined, kernel
+from astar_planner.core.units import Floats, Point
+from astar_planner.core.watch import Watch, must_stop, watching
 from astar_planner.robot.body import Body, corners_at
-from astar_planner.watch import Watch, must_stop, watching
 
 
 class Stencil(NamedTuple):

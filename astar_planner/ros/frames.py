@@ -11,9 +11,8 @@ from rclpy.node import Node
 from rclpy.time import Time
 from std_msgs.msg import Header
 
+from astar_planner.core.units import MapEnd, MapPose
 from astar_planner.errors import ErrorCode, PlanningError
-from astar_planner.grid import Pose
-from astar_planner.plan import End
 from astar_planner.ros.messages import frame_of, is_tilted, nanoseconds, planar, yaw_of
 from astar_planner.ros.parameters import Parameters
 from astar_planner.ros.topics import BEST_EFFORT, RELIABLE
@@ -57,20 +56,20 @@ class TfFrames:
             back, post_callback=lambda _: self._buffer.clear()
         )
 
-    def robot_pose(self, map_frame: str) -> End:
+    def robot_pose(self, map_frame: str) -> MapEnd:
         """Return where the robot is."""
         pose = self._latest_robot_pose(map_frame)
         if not all(map(math.isfinite, pose)):
             raise _tf_error(f"the robot's pose is {pose}. Check its localisation")
         return pose
 
-    def transform_pose(self, name: str, pose: FramedPose, map_frame: str) -> End:
+    def transform_pose(self, name: str, pose: FramedPose, map_frame: str) -> MapEnd:
         """Return a pose, which an error calls `name`."""
         if pose.frame == map_frame:
             return pose.pose
         return _moved(pose.pose, self._fresh_transform(name, pose.frame, map_frame))
 
-    def grid_origin(self, name: str, grid: StampedGrid, map_frame: str) -> Pose:
+    def grid_origin(self, name: str, grid: StampedGrid, map_frame: str) -> MapPose:
         """Return the origin of a grid, which an error calls `name`."""
         transform = self._fresh_transform(name, grid.frame, map_frame)
         if is_tilted(transform.transform.rotation, _LARGEST_GRID_TILT_RADIANS):
@@ -81,7 +80,7 @@ class TfFrames:
         x, y, yaw = _moved(grid.grid.origin, transform)
         return x, y, yaw
 
-    def _latest_robot_pose(self, map_frame: str) -> End:
+    def _latest_robot_pose(self, map_frame: str) -> MapEnd:
         base = self._parameters["robot_base_frame"].lstrip("/")
         odometry = self._odometry
         if (transform := self._look_up(base, map_frame)) is not None:
@@ -153,7 +152,7 @@ def _tf_error(message: str) -> PlanningError:
     return PlanningError(ErrorCode.TF_ERROR, message)
 
 
-def _moved(pose: End, stamped: TransformStamped) -> End:
+def _moved(pose: MapEnd, stamped: TransformStamped) -> MapEnd:
     """Return a pose of a transform's child frame in its parent's. A free yaw stays free."""
     shift = stamped.transform.translation
     turn = yaw_of(stamped.transform.rotation)

@@ -55,10 +55,10 @@ def run_node(load: Callable[[], MakeNode]) -> None:
 
 
 def _load_planner_node() -> MakeNode:
+    from astar_planner.planners.warm_up import warm_up
     from astar_planner.ros.planner_node import PlannerNode
-    from astar_planner.trips.warm_up import warm_up
 
-    warm_up(True)
+    warm_up(everything=True)
     sys.setswitchinterval(_GIL_SECONDS)
     return PlannerNode
 

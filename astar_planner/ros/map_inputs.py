@@ -8,7 +8,7 @@ from nav_msgs.msg import OccupancyGrid
 from rclpy.node import Node
 from rclpy.serialization import deserialize_message
 
-from astar_planner.grid import GridMap
+from astar_planner.core.grid_map import GridMap
 from astar_planner.ros.messages import cells_of, frame_of, grid_from, nanoseconds
 from astar_planner.ros.topics import GridSubscription, subscribe_to_every_message
 from astar_planner.service.faults import log_fault

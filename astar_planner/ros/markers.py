@@ -8,8 +8,8 @@ from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker, MarkerArray
 
 from astar_planner.config import PlannerConfig
+from astar_planner.core.units import Floats
 from astar_planner.errors import PlanningError
-from astar_planner.grid import Floats
 from astar_planner.robot.outlines import cusps, outlines, spread_out
 from astar_planner.ros.messages import pose_message
 

@@ -10,9 +10,9 @@ from nav_msgs.msg import OccupancyGrid, Path
 from numpy.typing import NDArray
 from std_msgs.msg import Header
 
+from astar_planner.core.grid_map import GridMap
+from astar_planner.core.units import Floats, MapEnd
 from astar_planner.errors import InvalidInputError
-from astar_planner.grid import Floats, GridMap
-from astar_planner.plan import End
 from astar_planner.service.interface import Answer, FramedPose
 
 _LARGEST_TILT_RADIANS = 2e-3
@@ -48,7 +48,7 @@ def is_tilted(q: Quaternion, radians: float) -> bool:
     return math.hypot(q.x, q.y) > math.tan(radians / 2) * math.hypot(q.z, q.w)
 
 
-def planar(pose: Pose) -> End:
+def planar(pose: Pose) -> MapEnd:
     """Return (x, y, yaw), or just (x, y) if the quaternion is all zeros."""
     q = pose.orientation
     return with_yaw(pose) if any((q.x, q.y, q.z, q.w)) else (pose.position.x, pose.position.y)

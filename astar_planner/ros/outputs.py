@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from rclpy.node import Node
 from std_msgs.msg import Header
 
-from astar_planner.grid import GridMap
+from astar_planner.core.grid_map import GridMap
 from astar_planner.planner import Planner
 from astar_planner.ros.messages import PathMessages, grid_message, header_of
 from astar_planner.ros.reports import Reports

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Protocol, TypeVar
 
-from astar_planner.deadline import Deadline
+from astar_planner.core.deadline import Deadline
 from astar_planner.errors import ErrorCode, PlanningError
 
 _FIRST_SHARE = 0.4

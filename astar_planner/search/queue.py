@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from astar_planner.deadline import Deadline
-from astar_planner.kernels import inlined, kernel, trailing_zeros
+from astar_planner.core.deadline import Deadline
+from astar_planner.core.kernels import inlined, kernel, trailing_zeros
 
 BUCKETS = 1 << 14
 EMPTY = -1
@@ -78,8 +78,13 @@ def is_full(queue: Queue) -> bool:
 def reset(queue: Queue, base: float, width: float) -> None:
     """Empty the queue, and lay its buckets of `width` upwards from the key `base`."""
     state = queue.state[0]
-    state["base"], state["width"], state["per_width"] = base, width, 1 / width
-    state["word"], state["free"], state["used"], state["heaped"] = _WORDS, EMPTY, 0, 0
+    state["base"] = base
+    state["width"] = width
+    state["per_width"] = 1 / width
+    state["word"] = _WORDS
+    state["free"] = EMPTY
+    state["used"] = 0
+    state["heaped"] = 0
     for word in range(_WORDS):
         queue.occupied[word] = 0
 
@@ -100,9 +105,11 @@ def push(queue: Queue, item: int, key: float, exact: bool) -> None:
         state["used"] += 1
     else:
         state["free"] = queue.entries[np.uint64(slot)]["next"]
-    word, bit = bucket >> 6, np.uint64(1) << np.uint64(bucket & 63)
+    word = bucket >> 6
+    bit = np.uint64(1) << np.uint64(bucket & 63)
     entry = queue.entries[np.uint64(slot)]
-    entry["key"], entry["item"] = key, item
+    entry["key"] = key
+    entry["item"] = item
     entry["next"] = queue.heads[bucket] if queue.occupied[word] & bit else EMPTY
     queue.heads[bucket] = slot
     queue.occupied[word] |= bit
@@ -143,7 +150,8 @@ def pop(queue: Queue, limit: float) -> int:
     while True:
         word, bucket, edge = _first_bucket(queue)
         if state["heaped"] and queue.heap[0]["key"] < edge:
-            key, item = queue.heap[0]["key"], queue.heap[0]["item"]
+            key = queue.heap[0]["key"]
+            item = queue.heap[0]["item"]
             state["heaped"] -= 1
             _pop_heap(queue.heap, state["heaped"])
             if word == _WORDS:
@@ -157,7 +165,8 @@ def pop(queue: Queue, limit: float) -> int:
         queue.heads[np.uint64(bucket)] = entry["next"]
         emptied = np.uint64(entry["next"] == EMPTY)
         queue.occupied[np.uint64(word)] ^= emptied << np.uint64(bucket & 63)
-        entry["next"], state["free"] = state["free"], slot
+        entry["next"] = state["free"]
+        state["free"] = slot
         if entry["key"] < limit:
             return int(entry["item"])
 
@@ -168,16 +177,19 @@ def _push_heap(heap: NDArray[Any], size: int, item: int, key: float) -> None:
     while hole and heap[(hole - 1) >> 1]["key"] > key:
         heap[hole] = heap[(hole - 1) >> 1]
         hole = (hole - 1) >> 1
-    heap[hole]["key"], heap[hole]["item"] = key, item
+    heap[hole]["key"] = key
+    heap[hole]["item"] = item
 
 
 @kernel
 def _pop_heap(heap: NDArray[Any], last: int) -> None:
-    hole, child = 0, 1
+    hole = 0
+    child = 1
     while child < last:
         child += heap[child + 1]["key"] < heap[child]["key"]
         if heap[child]["key"] >= heap[last]["key"]:
             break
         heap[hole] = heap[child]
-        hole, child = child, 2 * child + 1
+        hole = child
+        child = 2 * child + 1
     heap[hole] = heap[last]

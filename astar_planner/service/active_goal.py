@@ -6,8 +6,9 @@ from collections.abc import Callable
 import numpy as np
 
 from astar_planner.config import PlannerConfig
+from astar_planner.core.units import MapEnd
 from astar_planner.errors import PlanningError
-from astar_planner.plan import End, Plan
+from astar_planner.plan import Plan
 from astar_planner.planner import Planner
 from astar_planner.service.interface import FramedPose, Frames
 
@@ -30,7 +31,7 @@ class ActiveGoal:
         self._frames = frames
         self._goal: FramedPose | None = None
         self._plan: Plan | None = None
-        self._start: End | None = None
+        self._start: MapEnd | None = None
         self._waits_for_pose = False
         self._map_version = 0
         self._config: PlannerConfig | None = None
@@ -70,7 +71,7 @@ class ActiveGoal:
             return False
         return math.dist(robot.pose[:2], self._plan.poses[-1, :2]) <= ARRIVAL_METRES
 
-    def needs_a_path(self, robot: End, map_version: int, config: PlannerConfig) -> bool:
+    def needs_a_path(self, robot: MapEnd, map_version: int, config: PlannerConfig) -> bool:
         """Whether things have changed enough to ask again."""
         if self._waits_for_pose or map_version != self._map_version or config != self._config:
             return True

@@ -4,8 +4,9 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
+from astar_planner.core.units import MapEnd
 from astar_planner.errors import ErrorCode, InvalidInputError, PlanningError
-from astar_planner.plan import End, Plan
+from astar_planner.plan import Plan
 from astar_planner.planner import Planner
 from astar_planner.service.active_goal import ActiveGoal
 from astar_planner.service.faults import log_fault, refusal_for
@@ -18,7 +19,6 @@ from astar_planner.service.interface import (
     ServiceRequest,
 )
 from astar_planner.service.map_state import MapState
-from astar_planner.waypoints import plan_through
 
 MAX_WAYPOINTS = 1000
 Reply = Callable[[Answer], None]
@@ -139,9 +139,9 @@ class RequestDispatcher:
             raise InvalidInputError(f"there must be 1 to {MAX_WAYPOINTS} goals, not {count}")
         transform = self._host.frames.transform_pose
         goals = [transform("goal", goal, self._maps.frame) for goal in request.goals]
-        return plan_through(planner, self._start_of(request), goals, cancelled)
+        return planner.plan_through(self._start_of(request), goals, cancelled=cancelled)
 
-    def _start_of(self, request: ServiceRequest | ActionRequest) -> End:
+    def _start_of(self, request: ServiceRequest | ActionRequest) -> MapEnd:
         if request.start is None:
             return self._host.frames.robot_pose(self._maps.frame)
         return self._host.frames.transform_pose("start", request.start, self._maps.frame)

@@ -3,9 +3,9 @@
 import threading
 from collections import deque
 
+from astar_planner.cell_config import check_reach
 from astar_planner.config import PlannerConfig
 from astar_planner.errors import InvalidInputError
-from astar_planner.limits import check_reach
 from astar_planner.service import patches
 from astar_planner.service.interface import Host, Patch, StampedGrid, Unreadable
 

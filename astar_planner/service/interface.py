@@ -11,9 +11,10 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from astar_planner.core.grid_map import GridMap
+from astar_planner.core.units import Floats, MapEnd, MapPose
 from astar_planner.errors import PlanningError
-from astar_planner.grid import Floats, GridMap, Pose
-from astar_planner.plan import End, Plan
+from astar_planner.plan import Plan
 from astar_planner.planner import Planner
 
 DEFAULT_FRAME = "map"
@@ -22,7 +23,7 @@ DEFAULT_FRAME = "map"
 class FramedPose(NamedTuple):
     """A pose, and the name of the frame that it is in."""
 
-    pose: End
+    pose: MapEnd
     frame: str
 
 
@@ -120,13 +121,13 @@ class Log(Protocol):
 class Frames(Protocol):
     """Puts things into the map's frame, or raises `PlanningError` with TF_ERROR."""
 
-    def robot_pose(self, map_frame: str) -> End:
+    def robot_pose(self, map_frame: str) -> MapEnd:
         """Return where the robot is."""
 
-    def transform_pose(self, name: str, pose: FramedPose, map_frame: str) -> End:
+    def transform_pose(self, name: str, pose: FramedPose, map_frame: str) -> MapEnd:
         """Return a pose, which an error calls `name`."""
 
-    def grid_origin(self, name: str, grid: StampedGrid, map_frame: str) -> Pose:
+    def grid_origin(self, name: str, grid: StampedGrid, map_frame: str) -> MapPose:
         """Return the origin of a grid, which an error calls `name`."""
 
 

@@ -4,8 +4,9 @@ import math
 
 import numpy as np
 
+from astar_planner.core.grid_map import GridMap
+from astar_planner.core.units import MapPose
 from astar_planner.errors import ErrorCode, PlanningError
-from astar_planner.grid import GridMap, Pose
 from astar_planner.planner import Planner
 from astar_planner.service.interface import Frames, StampedGrid, Unreadable
 
@@ -55,7 +56,7 @@ class Keepout:
         self._source = mask.grid
         return has_changed
 
-    def _origin_in(self, map_frame: str, mask: StampedGrid) -> Pose:
+    def _origin_in(self, map_frame: str, mask: StampedGrid) -> MapPose:
         # A blank mask keeps the robot out of nothing, wherever it lies.
         if mask.frame == map_frame or mask.grid.occupancy.max() <= 0:
             return mask.grid.origin
@@ -65,7 +66,7 @@ class Keepout:
         except PlanningError as error:
             raise PlanningError(ErrorCode.KEEPOUT_IN_DOUBT, error.message) from None
 
-    def _is_in_place(self, mask: GridMap, origin: Pose, slack_metres: float) -> bool:
+    def _is_in_place(self, mask: GridMap, origin: MapPose, slack_metres: float) -> bool:
         placed = self._placed
         if placed is None or not self._is_settled or placed.resolution != mask.resolution:
             return False

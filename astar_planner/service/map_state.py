@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
+from astar_planner.cell_config import check_reach
 from astar_planner.config import PlannerConfig
 from astar_planner.errors import ErrorCode, InvalidInputError, PlanningError
-from astar_planner.limits import check_reach
 from astar_planner.planner import Planner
 from astar_planner.service.faults import log_fault, refusal_for
 from astar_planner.service.inbox import Inbox, PatchedMap

@@ -11,7 +11,9 @@ PARAMETERS = {
     **SETTINGS,
     "transform_tolerance": Setting(0.5, "Greatest age of the robot's pose, in seconds"),
     "robot_base_frame": Setting("base_link", "The robot's frame in TF"),
-    "serve_actions": Setting(False, "Whether to serve Nav2's planning actions", is_fixed=True),
+    "serve_actions": Setting(
+        default=False, description="Whether to serve Nav2's planning actions", is_fixed=True
+    ),
 }
 
 _OF_EVERY_NODE = {"use_sim_time", "start_type_description_service", "qos_overrides"}

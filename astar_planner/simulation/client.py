@@ -12,7 +12,7 @@ from nav_msgs.srv import GetPlan
 from rclpy.executors import SingleThreadedExecutor
 from std_msgs.msg import Header
 
-from astar_planner.grid import GridMap
+from astar_planner.core.grid_map import GridMap
 from astar_planner.ros.messages import grid_message, pose_message
 from astar_planner.ros.topics import LATCHED
 

@@ -9,8 +9,9 @@ from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import OccupancyGrid, Odometry, Path
 from std_msgs.msg import UInt32
 
-from astar_planner.geometry import distances_along
-from astar_planner.grid import Floats, GridMap, Pose
+from astar_planner.core.geometry import distances_along
+from astar_planner.core.grid_map import GridMap
+from astar_planner.core.units import Floats, MapPose
 from astar_planner.ros.messages import grid_from, planar, poses_from
 from astar_planner.ros.topics import LATCHED, RELIABLE
 from astar_planner.simulation.client import Client, stamped
@@ -52,7 +53,7 @@ class Drive:
             self.moments.append(Moment(pose, self._paths[-1], self._grids[-1]))
             self._moved_at = time.monotonic()
 
-    def go(self, number: int, goal: Pose) -> str:
+    def go(self, number: int, goal: MapPose) -> str:
         """Drive to a goal, and return why it was missed, if it was."""
         first_path = len(self._paths)
         first_report = len(self._reports)

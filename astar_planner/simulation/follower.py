@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from astar_planner.config import PlannerConfig
-from astar_planner.grid import Floats, Pose
-from astar_planner.robot.motion import moved
+from astar_planner.core.units import Floats, MapPose
+from astar_planner.robot.motion import Motion, moved
 
 SPEED = 0.5
 TURN_RATE = 1.5
@@ -30,10 +30,10 @@ class _Motion(NamedTuple):
 class Follower:
     """Moves `pose` only by motions that the robot's model allows, within its limits."""
 
-    def __init__(self, config: PlannerConfig, pose: Pose) -> None:
+    def __init__(self, config: PlannerConfig, pose: MapPose) -> None:
         self.pose = pose
         self._config = config
-        self._ahead: list[Pose] = []  # the next pose is the last
+        self._ahead: list[MapPose] = []  # the next pose is the last
         self._rest_of_motion: _Motion | None = None
 
     @property
@@ -61,7 +61,7 @@ class Follower:
             motion = self._rest_of_motion or self._motion_to(self._ahead[-1])
             needed = max(abs(motion.length) / SPEED, abs(motion.turn) / TURN_RATE)
             share = min(1.0, seconds / needed) if needed else 1.0
-            self.pose = moved(self.pose, (motion.length, motion.turn, motion.slide), share)
+            self.pose = moved(self.pose, Motion(motion.length, motion.turn, motion.slide), share)
             seconds -= needed
             self._rest_of_motion = None
             if not motion.reaches_target:
@@ -72,7 +72,7 @@ class Follower:
             else:
                 self._ahead.pop()
 
-    def _motion_to(self, target: Pose) -> _Motion:
+    def _motion_to(self, target: MapPose) -> _Motion:
         x, y, yaw = self.pose
         length = math.hypot(target[0] - x, target[1] - y)
         bearing = math.atan2(target[1] - y, target[0] - x) - yaw

@@ -16,9 +16,9 @@ from std_msgs.msg import Header, UInt32
 from visualization_msgs.msg import MarkerArray
 
 from astar_planner.config import SETTINGS, PlannerConfig, Setting
+from astar_planner.core.footprint_text import parse_points
+from astar_planner.core.grid_map import GridMap
 from astar_planner.errors import InvalidInputError
-from astar_planner.footprint import parse_points
-from astar_planner.grid import GridMap
 from astar_planner.maps import load_map
 from astar_planner.maps.office import office
 from astar_planner.ros.arguments import RosArguments
@@ -37,7 +37,9 @@ PARAMETERS = {
     "y": Setting(1.2, "Likewise", least=-1e7, most=1e7),
     "yaw": Setting(0.0, "Likewise, in radians", least=-7, most=7),
     "hidden_obstacles": Setting("", "Centres, [[x, y], ...], of boxes that show only from nearby"),
-    "fast": Setting(False, "Whether to drive as fast as the computer can, not in real time"),
+    "fast": Setting(
+        default=False, description="Whether to drive as fast as the computer can, not in real time"
+    ),
 }
 
 _TICK_SECONDS = 0.05

@@ -8,10 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
+from astar_planner.cell_config import in_cells
 from astar_planner.config import PlannerConfig
+from astar_planner.core.geometry import distances_along
+from astar_planner.core.grid_map import UNKNOWN, GridMap
+from astar_planner.core.units import Floats, MapPose
 from astar_planner.errors import PlanningError
-from astar_planner.geometry import distances_along
-from astar_planner.grid import UNKNOWN, Floats, GridMap, Pose
 from astar_planner.planner import Planner
 from astar_planner.robot.body import body_of
 from astar_planner.simulation.truth import BOX_METRES, SIGHT_METRES, with_boxes
@@ -28,15 +30,15 @@ class Moment(NamedTuple):
     grid: GridMap
 
 
-def draw_stops(grid: GridMap, config: PlannerConfig, count: int, seed: int) -> list[Pose]:
+def draw_stops(grid: GridMap, config: PlannerConfig, count: int, seed: int) -> list[MapPose]:
     """Return poses from all over the largest floor, where the robot fits at any yaw.
 
     The planner is not asked, so that the demo can show it failing.
     """
     free = (grid.occupancy != UNKNOWN) & (grid.occupancy < config.occupied_threshold)
     clearance = ndimage.distance_transform_edt(np.pad(free, 1))[1:-1, 1:-1]
-    body = body_of(config, grid.resolution)
-    roomy = clearance > body.outer + _SLACK
+    body = body_of(in_cells(config, grid.resolution))
+    roomy = clearance > body.circumscribed_radius + _SLACK
     if not roomy.any():
         raise ValueError("the robot fits nowhere on this map")
     floor = _most_joined(roomy, roomy)
@@ -55,7 +57,7 @@ def _most_joined(places: NDArray[np.bool_], passable: NDArray[np.bool_]) -> NDAr
     return places & np.equal(regions, largest)
 
 
-def hiding_place(grid: GridMap, config: PlannerConfig, stops: list[Pose]) -> list[float]:
+def hiding_place(grid: GridMap, config: PlannerConfig, stops: list[MapPose]) -> list[float]:
     """Return the roomiest place on the first route, out of sight of its start and off all goals."""
     start, *goals = stops
     poses = Planner(grid, config).plan(start, goals[0]).poses[:, :2]
@@ -65,7 +67,10 @@ def hiding_place(grid: GridMap, config: PlannerConfig, stops: list[Pose]) -> lis
     cramped[np.hypot(*(poses - start[:2]).T) < SIGHT_METRES + 0.3] = np.inf
     cramped[np.hypot(*(poses - goals[0][:2]).T) < BOX_METRES + 1.2] = np.inf
     for goal in goals[1:]:
-        cramped[np.hypot(*(poses - goal[:2]).T) < BOX_METRES + body_of(config, 1.0).outer] = np.inf
+        cramped[
+            np.hypot(*(poses - goal[:2]).T)
+            < BOX_METRES + body_of(in_cells(config, 1.0)).circumscribed_radius
+        ] = np.inf
     spaced = np.unique(distances_along(poses) // (BOX_METRES / 2), return_index=True)[1]
     for index in sorted(spaced[cramped[spaced] < np.inf], key=cramped.__getitem__):
         place = [float(value) for value in poses[index]]

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from astar_planner.cell_config import in_cells
+from astar_planner.collision.obstacles import clearance_at
 from astar_planner.config import PlannerConfig
-from astar_planner.cspace.areas import obstacles_around, outline
-from astar_planner.cspace.obstacles import room_at
-from astar_planner.cspace.space import Space
-from astar_planner.grid import OCCUPIED, GridMap, Pose
+from astar_planner.core.grid_map import OCCUPIED, GridMap
+from astar_planner.core.units import MapPose
+from astar_planner.costmap.configuration_space import ConfigurationSpace
+from astar_planner.simulation.areas import obstacles_around, outline
 
 BOX_METRES = 0.6
 SIGHT_METRES = 2.5
@@ -26,9 +28,11 @@ class Truth:
         self.known = grid
         self._hidden = list(hidden)
         true_cells = with_boxes(grid, hidden).occupancy
-        self._space = Space(grid, np.maximum(true_cells, 0), config)
+        self._space = ConfigurationSpace(
+            grid, np.maximum(true_cells, 0), in_cells(config, grid.resolution)
+        )
 
-    def reveal_near(self, pose: Pose) -> bool:
+    def reveal_near(self, pose: MapPose) -> bool:
         """Add the boxes in sight to `known`, and return whether there were any."""
         near = [box for box in self._hidden if math.dist(box, pose[:2]) < SIGHT_METRES]
         if near:
@@ -36,14 +40,14 @@ class Truth:
             self.known = with_boxes(self.known, near)
         return bool(near)
 
-    def collides(self, pose: Pose) -> bool:
+    def collides(self, pose: MapPose) -> bool:
         """Whether the robot overlaps an occupied cell, or the edge of the map."""
         space = self._space
         point = space.grid.to_cells(pose[0], pose[1])
-        reach = space.body.outer + 1
+        reach = space.body.circumscribed_radius + 1
         if not space.grid.contains(point):
             return True
-        if room_at(space.obstacles, point, reach) >= reach:
+        if clearance_at(space.obstacles, point, reach) >= reach:
             return False
         here = (*point, pose[2] - space.grid.origin[2])
         body = outline(space.body, np.array(here), -_OUTLINE_EXCESS * space.body.padding)

@@ -5,9 +5,9 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from astar_planner.cspace.field import Box
-from astar_planner.kernels import inlined, kernel
-from astar_planner.search.grid.cells import Graph, position_of
+from astar_planner.core.kernels import inlined, kernel
+from astar_planner.core.units import Box
+from astar_planner.search.grid.graph import Graph, position_of
 
 _DIAGONAL_EXTRA = math.sqrt(2) - 1
 # Tables are 32-bit; giving up a few of their last places keeps a difference a true lower bound.
@@ -19,21 +19,21 @@ def estimate_at(graph: Graph, cell: int, goal: int, dx: int, dy: int) -> float:
     """Return the best of the bounds, for a cell from which the goal is (dx, dy) away."""
     distance = graph.cheapest * grid_distance(dx, dy, graph.diagonal)
     bound = landmark_bound(graph.landmarks, cell, goal)
-    if graph.eased[2]:
+    if graph.cheapened[2]:
         # Only a route through the box can beat the landmarks' bound, and it must go there first.
         x, y = position_of(graph, goal)
-        to_box = box_distance(x - dx, y - dy, graph.eased, graph.diagonal)
-        bound = min(bound, graph.cheapest * to_box + graph.past_eased)
+        to_box = box_distance(x - dx, y - dy, graph.cheapened, graph.diagonal)
+        bound = min(bound, graph.cheapest * to_box + graph.past_cheapened)
     return max(distance, bound)
 
 
 @kernel
 def cost_past_the_box(graph: Graph, goal: int) -> float:
-    """Return `past_eased`. From the last cell that a route has beside the box, landmarks hold."""
+    """Return `past_cheapened`. Landmarks hold from a route's last cell beside the box."""
     goal_x, goal_y = position_of(graph, goal)
-    if box_distance(goal_x, goal_y, graph.eased, graph.diagonal) == 0:
+    if box_distance(goal_x, goal_y, graph.cheapened, graph.diagonal) == 0:
         return 0.0
-    left, bottom, right, top = graph.eased
+    left, bottom, right, top = graph.cheapened
     least = np.inf
     for y in range(bottom - 1, top + 1):
         for x in range(left - 1, right + 1, right - left + 1 if bottom <= y < top else 1):
@@ -63,6 +63,7 @@ def landmark_bound(tables: NDArray[np.float32], cell: int, goal: int) -> float:
     """Apply the triangle inequality to `tables[cell, k]`, a cell's distance to landmark k."""
     bound = np.float32(0)
     for landmark in range(tables.shape[1]):
-        a, b = tables[np.uint64(cell), landmark], tables[np.uint64(goal), landmark]
+        a = tables[np.uint64(cell), landmark]
+        b = tables[np.uint64(goal), landmark]
         bound = max(bound, max(a, b) * _ROUNDING_GUARD - min(a, b))
     return float(bound)

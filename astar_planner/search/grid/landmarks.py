@@ -1,4 +1,4 @@
-"""Landmark tables: the distance between every cell and a few far-flung cells of its region.
+"""ALT landmarks: the distance between every cell and a few far-flung cells of its region.
 
 Here a step costs the cheaper of its two cells. That is never more than the true cost, and is the
 same in both directions, so a landmark helps whether it lies behind the start or beyond the goal.
@@ -7,11 +7,11 @@ same in both directions, so a landmark helps whether it lies behind the start or
 import numpy as np
 from numpy.typing import NDArray
 
-from astar_planner.deadline import Deadline
-from astar_planner.grid import Floats
-from astar_planner.kernels import inlined, kernel, trailing_zeros
-from astar_planner.robot.moves import STEP_LENGTH, STEP_X, STEP_Y
-from astar_planner.search.grid.cells import Graph
+from astar_planner.core.deadline import Deadline
+from astar_planner.core.kernels import inlined, kernel, trailing_zeros
+from astar_planner.core.units import Floats
+from astar_planner.search.grid.graph import Graph
+from astar_planner.search.grid.moves import STEP_LENGTH, STEP_X, STEP_Y
 from astar_planner.search.grid.successors import legal_moves
 from astar_planner.search.queue import EMPTY, Queue, is_full, new_queue, pop, push, reset, with_room
 from astar_planner.search.slices import FINISHED, NEEDS_ROOM, PAUSED, SLICE
@@ -71,7 +71,7 @@ def _seed(graph: Graph, targets: NDArray[np.int64], distances: Floats, queue: Qu
     reset(queue, 0.0, graph.cheapest)
     for target in targets:
         distances[target] = 0.0
-        push(queue, target, 0.0, False)
+        push(queue, target, 0.0, exact=False)
 
 
 @kernel
@@ -96,7 +96,7 @@ def _spread(graph: Graph, distances: Floats, queue: Queue) -> int:
             neighbour, total = _step(graph, cell, distance, trailing_zeros(moves) & 7)
             moves &= moves - 1
             distances[np.uint64(neighbour)] = total
-            push(queue, neighbour, total, False)
+            push(queue, neighbour, total, exact=False)
     return PAUSED
 
 
@@ -129,7 +129,8 @@ def _find_farthest(
             for landmark in range(known):
                 nearest = min(nearest, tables[cell, landmark])
             if nearest > record[region]:
-                record[region], farthest[region] = nearest, first_cell + cell
+                record[region] = nearest
+                farthest[region] = first_cell + cell
 
 
 @kernel

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from astar_planner.cspace.field import Box, CostField
-from astar_planner.cspace.regions import Labels, label_passable
-from astar_planner.deadline import Deadline
-from astar_planner.grid import Cell
-from astar_planner.search.grid.cells import NOWHERE, Graph, graph_of, index_of
+from astar_planner.collision.regions import Labels, label_passable
+from astar_planner.core.deadline import Deadline
+from astar_planner.core.units import Box, Cell
+from astar_planner.costmap.cost_field import CostField
+from astar_planner.search.grid.graph import NOWHERE, Graph, graph_of, index_of
 from astar_planner.search.grid.heuristics import cost_past_the_box
 from astar_planner.search.grid.landmarks import landmark_tables
 
@@ -37,9 +37,9 @@ class Prepared:
     def graph_towards(self, goal: Cell) -> Graph:
         """Return the graph, with what its heuristic needs to know of one goal."""
         graph = self.graph
-        if graph.eased == NOWHERE:
+        if graph.cheapened == NOWHERE:
             return graph
-        return graph._replace(past_eased=cost_past_the_box(graph, index_of(graph, goal)))
+        return graph._replace(past_cheapened=cost_past_the_box(graph, index_of(graph, goal)))
 
     def may_join(self, a: Cell, b: Cell) -> bool:
         """Whether a route may join two free cells, as far as is known without a search."""
@@ -67,8 +67,10 @@ class Prepared:
         It works on a copy of the costs, and touches the field only while it holds `lock`.
         """
         with lock:
-            version, graph, regions = self._version, self.graph, self._regions
-        has_landmarks = bool(graph.landmarks.size) and graph.eased == NOWHERE
+            version = self._version
+            graph = self.graph
+            regions = self._regions
+        has_landmarks = bool(graph.landmarks.size) and graph.cheapened == NOWHERE
         if has_landmarks and regions and regions.is_exact:
             return False
         costs = self._field.snapshot(deadline, lock)
@@ -83,7 +85,7 @@ class Prepared:
         tables = landmark_tables(graph._replace(costs=costs.ravel()), labels, deadline)
         with lock:
             if version == self._version:
-                self.graph = graph._replace(landmarks=tables, eased=NOWHERE)
+                self.graph = graph._replace(landmarks=tables, cheapened=NOWHERE)
             return version == self._version
 
     def refresh(self, changes: list[Box]) -> None:
@@ -106,25 +108,27 @@ class Prepared:
             if self._regions and (new[new > old] == np.inf).any():
                 self._regions = self._regions._replace(is_exact=False)
             if fell.any():
-                self._ease(box)
+                self._cheapen(box)
 
     @contextmanager
     def for_now(self, change: Box, deadline: Deadline) -> Iterator[None]:
         """Follow a change to the field's source that is undone when the block ends."""
         box = self._field.affected_by(change)
-        graph, regions = self.graph, self._regions
+        graph = self.graph
+        regions = self._regions
         with self._field.set_aside(box, deadline):
             try:
-                self._ease(box)
+                self._cheapen(box)
                 self._regions = regions and _Regions(regions.labels, is_exact=False, opened=box)
                 yield
             finally:
-                self.graph, self._regions = graph, regions
+                self.graph = graph
+                self._regions = regions
 
-    def _ease(self, box: Box) -> None:
-        if (eased := self.graph.eased) != NOWHERE:
-            left, bottom = map(min, eased[:2], box[:2])
-            right, top = map(max, eased[2:], box[2:])
+    def _cheapen(self, box: Box) -> None:
+        if (cheapened := self.graph.cheapened) != NOWHERE:
+            left, bottom = map(min, cheapened[:2], box[:2])
+            right, top = map(max, cheapened[2:], box[2:])
             box = left, bottom, right, top
         if self.graph.landmarks.size:
-            self.graph = self.graph._replace(eased=box)
+            self.graph = self.graph._replace(cheapened=box)

@@ -6,16 +6,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from astar_planner.cspace.field import TILE_SHIFT, CostField
-from astar_planner.deadline import Deadline
-from astar_planner.search.grid import steps
-from astar_planner.search.grid.cells import Graph
+from astar_planner.core.deadline import Deadline
+from astar_planner.costmap.cost_field import TILE_SHIFT, CostField
+from astar_planner.search.grid import expansion, greedy, optimal
+from astar_planner.search.grid.graph import Graph
 from astar_planner.search.grid.visits import Visits, trace
 from astar_planner.search.queue import new_queue, with_room
 from astar_planner.search.slices import FINISHED, NEEDS_ROOM, NEEDS_TILE, PAUSED
 
 
-class Chain(NamedTuple):
+class CellRoute(NamedTuple):
     """The (x, y) of every cell from the start to the goal, and the cost of that."""
 
     cells: NDArray[np.int64]
@@ -34,24 +34,27 @@ class Runner:
         self.expanded = 0
         self._field = field
         self._queue = new_queue()
-        self._progress = np.zeros(1, steps.PROGRESS)
+        self._progress = np.zeros(1, expansion.PROGRESS)
 
     def begin(
         self, graph: Graph, start: int, goal: int, weight: float, limit: float = math.inf
     ) -> "Runner":
-        """Start to look for a route that costs less than `limit`."""
+        """Start to look for a route that costs less than `limit`; greedily, at a weight over 1."""
         self._graph = graph
-        self._query = steps.Query(start, goal, weight, self.visits.next_stamp())
+        self._query = expansion.Query(start, goal, weight, self.visits.next_stamp())
         self._limit = limit
         self._status = PAUSED
-        self._chain: Chain | None = None
+        self._route: CellRoute | None = None
         self.expanded = 0
-        steps.begin(graph, self._query, self.visits.records, self._queue, self._progress, limit)
+        expansion.begin(graph, self._query, self.visits.records, self._queue, self._progress, limit)
         return self
 
-    def finish(self, deadline: Deadline) -> Chain | None:
+    def finish(self, deadline: Deadline) -> CellRoute | None:
         """Return the route, or None if there is none under the limit."""
-        graph, query, records = self._graph, self._query, self.visits.records
+        graph = self._graph
+        query = self._query
+        records = self.visits.records
+        advance = greedy.advance if query.weight > 1 else optimal.advance
         state = self._progress[0]
         while self._status != FINISHED:
             deadline.check()
@@ -60,17 +63,17 @@ class Runner:
             elif self._status == NEEDS_TILE:
                 row, column = divmod(int(state["pending"]), graph.stride)
                 self._field.fill((column - 1) >> TILE_SHIFT, (row - 1) >> TILE_SHIFT)
-            self._status = steps.advance(graph, query, records, self._queue, self._progress)
+            self._status = advance(graph, query, records, self._queue, self._progress)
             self.expanded = int(state["expanded"])
         if state["found"]:
-            self._chain = Chain(*trace(graph, query.goal, records, deadline))
-        return self._chain
+            self._route = CellRoute(*trace(graph, query.goal, records, deadline))
+        return self._route
 
     def lower_bound(self) -> float:
         """Return a cost that no route is under. A greedy search shows none."""
         if self._query.weight > 1:
             return 0.0
         if self._status == FINISHED:
-            return self._chain.cost if self._chain else self._limit
+            return self._route.cost if self._route else self._limit
         records = self.visits.records
-        return steps.least_cost(self._graph, self._query, records, self._queue, self._progress)
+        return optimal.least_cost(self._graph, self._query, records, self._queue, self._progress)

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from astar_planner.cspace.field import CostField
-from astar_planner.deadline import Deadline
+from astar_planner.core.deadline import NEVER, Deadline
+from astar_planner.core.units import Box, Cell
+from astar_planner.costmap.cost_field import CostField
 from astar_planner.errors import ErrorCode, PlanningError
-from astar_planner.grid import Cell
 from astar_planner.search.anytime import best_in_time, bound_of
-from astar_planner.search.grid.cells import Graph, index_of
+from astar_planner.search.grid.graph import Graph, index_of
 from astar_planner.search.grid.heuristics import cost_past_the_box
 from astar_planner.search.grid.prepared import Prepared
 from astar_planner.search.grid.runner import Runner
@@ -46,6 +46,15 @@ class JumpPointSearch:
         self._field = field
         self._runner = Runner(field)
 
+    def refresh(self, changes: list[Box]) -> None:
+        """Follow the field's source, which has changed only within some boxes."""
+        if changes:
+            self.prepared.refresh(changes)
+
+    def for_now(self, change: Box, deadline: Deadline) -> AbstractContextManager[None]:
+        """Follow a change to the field's source that is undone when the block ends."""
+        return self.prepared.for_now(change, deadline)
+
     def prepare(self, deadline: Deadline, lock: AbstractContextManager[None]) -> None:
         """Spend time now so that later searches are faster. `lock` keeps other users out."""
         if self.prepared.renew(deadline, lock):
@@ -59,6 +68,7 @@ class JumpPointSearch:
         graph = self.prepared.graph
         cell = index_of(graph, (0, 0))
         self._runner.begin(graph, cell, cell, 1.0).lower_bound()
+        self._runner.begin(graph, cell, cell, _GREEDY_WEIGHT).finish(NEVER)
         cost_past_the_box(graph, cell)
 
     def explored(self) -> NDArray[np.bool_]:
@@ -89,11 +99,11 @@ class JumpPointSearch:
             runners.append(Runner(self._field).begin(graph, *ends, _GREEDY_WEIGHT))
             return runners[-1]
 
-        chain, least_possible = best_in_time(runners[0], [greedy], deadline)
-        if chain is None:
+        route, least_possible = best_in_time(runners[0], [greedy], deadline)
+        if route is None:
             return None
         expanded = sum(runner.expanded for runner in runners)
-        return Route(chain.cells, chain.cost, expanded, bound_of(chain.cost, least_possible))
+        return Route(route.cells, route.cost, expanded, bound_of(route.cost, least_possible))
 
     def _greedy_first(
         self, graph: Graph, ends: tuple[int, int], weight: float, deadline: Deadline

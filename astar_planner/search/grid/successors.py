@@ -1,6 +1,6 @@
-"""Which moves are worth making from a cell, and how far each may jump.
+"""Jump point search's pruning and jumps, for cells of any cost.
 
-A set of moves is a bit mask over the move table. A move is pruned if the cell's parent can reach
+A set of moves is a bit mask over the eight moves. A move is pruned if the cell's parent can reach
 the same neighbour more cheaply another way, or as cheaply by ending in a *ray*: a straight move
 when 8-connected, a move along y when 4-connected. docs/how-it-works.md has the proof that an
 optimal route survives.
@@ -11,9 +11,9 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from astar_planner.cspace.field import TILE, TILE_SHIFT, Costs
-from astar_planner.kernels import inlined, leading_zeros, trailing_zeros
-from astar_planner.robot.moves import STEP_X, STEP_Y
+from astar_planner.core.kernels import inlined, leading_zeros, trailing_zeros
+from astar_planner.costmap.cost_field import TILE, TILE_SHIFT, Costs
+from astar_planner.search.grid.moves import STEP_X, STEP_Y
 
 _ROOT_2 = math.sqrt(2)
 _STRAIGHT_MOVES = 0b01010101

@@ -5,16 +5,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from astar_planner.deadline import Deadline
-from astar_planner.kernels import allocating_kernel
-from astar_planner.robot.moves import STEP_LENGTH, STEP_X, STEP_Y
-from astar_planner.search.grid.cells import Graph, position_of
+from astar_planner.core.deadline import Deadline
+from astar_planner.core.kernels import allocating_kernel
+from astar_planner.search.grid.graph import Graph, position_of
+from astar_planner.search.grid.moves import STEP_LENGTH, STEP_X, STEP_Y
 
 _VISIT = np.dtype([("cost", "f8"), ("stamp", "u2"), ("flags", "u1"), ("steps", "u1")])
 _LAST_STAMP = np.iinfo(_VISIT["stamp"]).max
 _NO_CELL = -1
 _PIECE = 50_000
-MOVE_BITS, CLOSED, EVER_CLOSED = 15, 16, 32
+MOVE_BITS = 15
+CLOSED = 16
+EVER_CLOSED = 32
 """The parts of a record's `flags`."""
 
 
@@ -26,7 +28,8 @@ class Visits:
 
     def __init__(self, cells: int) -> None:
         self.records = np.zeros(cells, _VISIT)
-        self._stamp, self._first_stamp = 0, 1
+        self._stamp = 0
+        self._first_stamp = 1
 
     def take_memory(self, deadline: Deadline) -> None:
         """Write to all of it now, so that no search waits for the system to find pages."""
@@ -40,7 +43,8 @@ class Visits:
     def next_stamp(self) -> int:
         """Return a stamp that no record has."""
         if self._stamp == _LAST_STAMP:
-            self.records, self._stamp = np.zeros(len(self.records), _VISIT), 0
+            self.records = np.zeros(len(self.records), _VISIT)
+            self._stamp = 0
             self._first_stamp = 1
         self._stamp += 1
         return self._stamp
@@ -54,7 +58,9 @@ def trace(
     graph: Graph, goal: int, visits: NDArray[Any], deadline: Deadline
 ) -> tuple[NDArray[np.int64], float]:
     """Return the (x, y) of every cell from the start to `goal`, and the cost of that route."""
-    pieces, cost, cell = [], 0.0, goal
+    pieces = []
+    cost = 0.0
+    cell = goal
     while True:
         cells, its_cost, cell = _trace_back(graph, cell, visits)
         pieces.append(cells)
@@ -82,20 +88,28 @@ def _trace_back(
     count = 0
     before = last
     while before != _NO_CELL and count < _PIECE:
-        move, steps = visits[before]["flags"] & MOVE_BITS, int(visits[before]["steps"])
+        move = visits[before]["flags"] & MOVE_BITS
+        steps = int(visits[before]["steps"])
         count += max(steps, 1)
         before = (
             before - steps * (STEP_X[move] + STEP_Y[move] * graph.stride) if steps else _NO_CELL
         )
     cells = np.empty((count, 2), np.int64)
-    cost, cell, move, steps = 0.0, last, 0, 0
+    cost = 0.0
+    cell = last
+    move = 0
+    steps = 0
     x, y = position_of(graph, last)
     for index in range(count - 1, -1, -1):
-        cells[index, 0], cells[index, 1] = x, y
+        cells[index, 0] = x
+        cells[index, 1] = y
         if steps == 0:
-            move, steps = visits[cell]["flags"] & MOVE_BITS, int(visits[cell]["steps"])
+            move = visits[cell]["flags"] & MOVE_BITS
+            steps = int(visits[cell]["steps"])
         if steps:
             cost += STEP_LENGTH[move] * graph.costs[cell]
-            x, y, steps = x - STEP_X[move], y - STEP_Y[move], steps - 1
+            x = x - STEP_X[move]
+            y = y - STEP_Y[move]
+            steps = steps - 1
             cell -= STEP_X[move] + STEP_Y[move] * graph.stride
     return cells, cost, before

@@ -3,27 +3,43 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
-from astar_planner.cspace.lattice import Lattice
-from astar_planner.deadline import Deadline
-from astar_planner.grid import Floats
-from astar_planner.robot.move_table import MoveTable
+from astar_planner.core.deadline import Deadline
+from astar_planner.robot.primitive_table import PrimitiveTable
 from astar_planner.search import queue
 from astar_planner.search.lattice import steps, tree
+from astar_planner.search.lattice.nodes import Lattice
 from astar_planner.search.lattice.steps import Role
 from astar_planner.search.slices import NEEDS_ROOM, NEEDS_TILE, PAUSED
 
 _SLICE = 4000
 _CELLS_PER_SLICE = 8_000_000
 _BUCKETS_PER_NODE = 16
-_NO_SEEDS = np.empty((0, 3))
+
+Seeds = NDArray[Any]
+"""States to start from, each with a `node`, a `state` and the `cost` so far."""
+_SEED = np.dtype([("node", "i4"), ("state", "i4"), ("cost", "f8")])
+
+
+def seeds_at(nodes: ArrayLike, states: ArrayLike, costs: ArrayLike) -> Seeds:
+    """Return a seed for each node."""
+    seeds = np.empty(np.size(nodes), _SEED)
+    seeds["node"] = nodes
+    seeds["state"] = states
+    seeds["cost"] = costs
+    return seeds
+
+
+_NO_SEEDS = seeds_at([], [], [])
 
 
 class Runner:
-    """A move table with a tree and a queue. `state` is the search's `steps.PROGRESS`."""
+    """A table of primitives with a tree and a queue. `state` is the search's `steps.PROGRESS`."""
 
-    def __init__(self, lattice: Lattice, table: MoveTable) -> None:
-        self.lattice, self.table = lattice, table
+    def __init__(self, lattice: Lattice, table: PrimitiveTable) -> None:
+        self.lattice = lattice
+        self.table = table
         self.tree = tree.new_tree(len(lattice.nodes.values), len(table.first) - 1)
         self.queue = queue.new_queue()
         self.progress = np.zeros(1, steps.PROGRESS)
@@ -31,13 +47,14 @@ class Runner:
         cells_per_state = (table.spans[:, 2] - table.spans[:, 1]).sum() // (len(table.first) - 1)
         self._slice = min(_SLICE, 1 + _CELLS_PER_SLICE // (1 + int(cells_per_state)))
 
-    def begin(self, role: Role, seeds: Floats, limit: float, deadline: Deadline) -> None:
-        """Start from rows of (node, state, cost), to end at the key `limit`."""
+    def begin(self, role: Role, seeds: Seeds, limit: float, deadline: Deadline) -> None:
+        """Start from some seeds, to end at the key `limit`."""
         tree.clear(self.tree)
         self.tree = tree.with_room(self.tree, len(seeds) + tree.SPARE, deadline)
         queue.reset(self.queue, 0.0, self.lattice.pitch / _BUCKETS_PER_NODE)
         self.queue = queue.with_room(self.queue, deadline, len(seeds))
-        self.progress[0] = limit, 0.0, 0.0, 0, 0, 0
+        self.progress[0] = 0
+        self.state["limit"] = limit
         self._advance(role, seeds, 0)
 
     def run(self, role: Role, deadline: Deadline, most: int = 1 << 30) -> int:
@@ -52,7 +69,7 @@ class Runner:
             self.lattice.fill(int(node), deadline)
         return PAUSED if status in (NEEDS_ROOM, NEEDS_TILE) else status
 
-    def _advance(self, role: Role, seeds: Floats, removals: int) -> int:
+    def _advance(self, role: Role, seeds: Seeds, removals: int) -> int:
         nodes = self.lattice.nodes
         return steps.advance(
             nodes, self.table, role, self.tree, self.queue, self.progress, seeds, removals
@@ -64,12 +81,12 @@ class Runner:
             return float(self.state["front"])
         return queue.front(self.queue)
 
-    def frontier(self) -> Floats:
-        """Return rows of (node, 0, cost) for the states that are reached but not expanded."""
+    def frontier(self) -> Seeds:
+        """Return a seed without a heading for each state that is reached but not expanded."""
         visits = self.tree.visits[: self.tree.used[0] << self.tree.shift]
         items = np.flatnonzero((visits["cost"] < np.inf) & (visits["status"] != tree.CLOSED))
         nodes = self.tree.owners[items >> self.tree.shift]
-        return np.column_stack([nodes, np.zeros(len(items)), visits["cost"][items]])
+        return seeds_at(nodes, 0, visits["cost"][items])
 
     def visit(self, node: int, state: int) -> Any:
         """Return the record of a state."""
@@ -83,7 +100,8 @@ class Runner:
             if number < 0:
                 return -1 - number, numbers
             numbers.append(number)
-            state, _, _, _, _, first_step, last_step, _, _ = self.table.moves[number].item()
-            if last_step > first_step:
-                x, y, _ = self.table.steps[last_step - 1].item()
+            move = self.table.moves[number]
+            state = int(move["source"])
+            if move["last_step"] > move["first_step"]:
+                x, y, _ = self.table.steps[move["last_step"] - 1].item()
                 node -= x + y * self.lattice.nodes.stride

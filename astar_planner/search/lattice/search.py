@@ -1,4 +1,4 @@
-"""Optimal routes on a heading lattice, by three searches that share one loop.
+"""Optimal routes on a state lattice, by three searches that share one loop.
 
 The *perimeter* goes a short way back from the goal, so it knows what arriving at the right heading
 costs. The *guide* carries on from there without headings, only as far as it is asked to. Its costs
@@ -11,11 +11,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from astar_planner.cspace.lattice import Lattice
-from astar_planner.deadline import Deadline
-from astar_planner.grid import Floats, Point
+from astar_planner.core.deadline import Deadline
+from astar_planner.core.units import Floats, Point
 from astar_planner.search.anytime import best_in_time
-from astar_planner.search.lattice.runner import Runner
+from astar_planner.search.lattice.nodes import Lattice
+from astar_planner.search.lattice.runner import Runner, Seeds
 from astar_planner.search.lattice.steps import GUIDE, MAIN, PERIMETER, Role
 from astar_planner.search.slices import FINISHED, NEEDS_GUIDE
 
@@ -43,15 +43,17 @@ class LatticeSearch:
     def __init__(self, lattice: Lattice, perimeter_states: int) -> None:
         self._perimeter_states = perimeter_states
         self.least_possible = 0.0
-        self.lattice, self.expanded, moves = lattice, 0, lattice.moves
+        self.lattice = lattice
+        self.expanded = 0
+        moves = lattice.moves
         self._perimeter, self._guide, self._main = (
             Runner(lattice, table) for table in (moves.backwards, moves.plain, moves.forwards)
         )
 
     def find(
         self,
-        starts: Floats,
-        goals: Floats,
+        starts: Seeds,
+        goals: Seeds,
         near: Point,
         weight: float,
         limit: float,
@@ -59,10 +61,11 @@ class LatticeSearch:
     ) -> LatticeRoute | None:
         """Return the cheapest route, within `weight`, if there is one that costs under `limit`.
 
-        `starts` and `goals` are rows of (node, state, cost), at each of which the body is clear.
+        The body must be clear at each of `starts` and `goals`.
         The starts are `near` a point in cell coordinates. If time runs short, so may the route.
         """
-        perimeter, guide = self._perimeter, self._guide
+        perimeter = self._perimeter
+        guide = self._guide
 
         def role(kind: int, weight: float = 1.0) -> Role:
             return Role(kind, weight, near, perimeter.tree, guide.tree)
@@ -111,7 +114,8 @@ class _MainSearch:
         self._is_finished = False
 
     def finish(self, deadline: Deadline) -> LatticeRoute | None:
-        main, guide = self._main, self._guide
+        main = self._main
+        guide = self._guide
         expanded = int(main.state["expanded"])
         try:
             # With no rim the goal is shut in, and only a start inside the perimeter can reach it.
@@ -125,7 +129,8 @@ class _MainSearch:
         return self._route
 
     def _run(self, deadline: Deadline) -> int:
-        main, guide = self._main, self._guide
+        main = self._main
+        guide = self._guide
         horizon = main.state["horizon"] = guide.least_key()
         status = main.run(self._role._replace(guide=guide.tree), deadline)
         if status == NEEDS_GUIDE:
@@ -142,7 +147,9 @@ class _MainSearch:
         return (self._route.cost if self._route else self._limit) / weight
 
     def _through(self, meeting: int) -> LatticeRoute:
-        main, perimeter, moves = self._main, self._perimeter, self._main.lattice.moves
+        main = self._main
+        perimeter = self._perimeter
+        moves = self._main.lattice.moves
         slot, state = divmod(meeting, 1 << main.tree.shift)
         node = int(main.tree.owners[slot])
         start, before = main.moves_to(node, state)

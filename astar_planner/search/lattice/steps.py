@@ -1,15 +1,15 @@
-"""The compiled search on a move table. It plays each of the three roles of a lattice search."""
+"""The compiled A* loop over motion primitives. It plays all three roles of a lattice search."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from astar_planner.cspace.lattice import BLOCK_SHIFT, Nodes, cell_of, spans_are_clear
-from astar_planner.geometry import distance
-from astar_planner.grid import Floats, Point
-from astar_planner.kernels import inlined, kernel
-from astar_planner.robot.move_table import MoveTable
+from astar_planner.core.geometry import distance
+from astar_planner.core.kernels import inlined, kernel
+from astar_planner.core.units import Point
+from astar_planner.robot.primitive_table import PrimitiveTable
+from astar_planner.search.lattice.nodes import BLOCK_SHIFT, Nodes, cell_of, spans_are_clear
 from astar_planner.search.lattice.tree import CLOSED, REOPENED, SPARE, Tree, claim, item_of
 from astar_planner.search.queue import Queue, is_full, least_key, pop, push
 from astar_planner.search.slices import (
@@ -71,11 +71,13 @@ def _offer(
         if role.weight > 1:
             return  # a consistent estimate keeps the weight's bound without reopening
         visit["status"] = REOPENED
-    visit["cost"], visit["move"] = cost, move
+    visit["cost"] = cost
+    visit["move"] = move
     if role.kind == MAIN:
         rest = role.perimeter.visits[np.uint64(item_of(role.perimeter, node, target))]
         if cost + rest["cost"] < state["limit"]:
-            state["limit"], state["meeting"] = (cost + rest["cost"]) * (1 - OPTIMALITY_GAP), item
+            state["limit"] = (cost + rest["cost"]) * (1 - OPTIMALITY_GAP)
+            state["meeting"] = item
         if rest["status"] == CLOSED:
             return
     key = cost + _estimate(nodes, role, state["horizon"], node)[0]
@@ -91,34 +93,40 @@ def _is_exact(role: Role) -> bool:
 @kernel
 def advance(
     nodes: Nodes,
-    table: MoveTable,
+    table: PrimitiveTable,
     role: Role,
     tree: Tree,
     queue: Queue,
     progress: NDArray[Any],
-    seeds: Floats,
+    seeds: NDArray[Any],
     removals: int,
 ) -> int:
-    """Add `seeds`, rows of (node, state, cost), then make up to `removals` from the queue."""
+    """Add `seeds`, then make up to `removals` from the queue."""
     state = progress[0]
     for seed in range(len(seeds)):
-        node, target, cost = int(seeds[seed, 0]), int(seeds[seed, 1]), seeds[seed, 2]
+        node = int(seeds[seed]["node"])
+        target = int(seeds[seed]["state"])
+        cost = seeds[seed]["cost"]
         if cost < tree.visits[item_of(tree, node, target)]["cost"]:
             _offer(nodes, role, tree, queue, state, (node, target, max(-1 - seed, -32768), cost))
     for _ in range(removals):
         if is_full(queue) or tree.used[0] + SPARE > len(tree.owners):
             return NEEDS_ROOM
-        item, front, state["pending"] = state["pending"], np.inf, 0
+        item = state["pending"]
+        front = np.inf
+        state["pending"] = 0
         if not item:
             front = state["front"] = least_key(queue)
             if front >= state["limit"]:
                 return FINISHED
             item = pop(queue, np.inf)
-        visit, node = tree.visits[np.uint64(item)], int(tree.owners[np.uint64(item >> tree.shift)])
+        visit = tree.visits[np.uint64(item)]
+        node = int(tree.owners[np.uint64(item >> tree.shift)])
         if visit["status"] == CLOSED:
             continue
         estimate, settled = _estimate(nodes, role, state["horizon"], node)
-        key, row = visit["cost"] + estimate, int(np.uint32(node) // np.uint32(nodes.stride))
+        key = visit["cost"] + estimate
+        row = int(np.uint32(node) // np.uint32(nodes.stride))
         if role.kind == MAIN and key >= state["limit"]:
             continue
         slack = 1e-9 * key if _is_exact(role) else 2 * queue.state[0]["width"]
@@ -137,33 +145,37 @@ def advance(
         source = item & ((1 << tree.shift) - 1)
         for number in range(table.first[source], table.first[source + 1]):
             move = table.moves[np.uint64(number)]
-            end, price, room = follow(nodes, table, move, node)
+            end, price, clearance = follow(nodes, table, move, node)
             cost = visit["cost"] + price
             known = tree.visits[np.uint64(item_of(tree, end, move["target"]))]["cost"]
-            if cost < known - 1e-9 and _is_clear(nodes, table, move, node, room):
+            if cost < known - 1e-9 and _is_clear(nodes, table, move, node, clearance):
                 _offer(nodes, role, tree, queue, state, (end, int(move["target"]), number, cost))
     return PAUSED
 
 
 @inlined
-def _is_clear(nodes: Nodes, table: MoveTable, move: Any, node: int, room: float) -> bool:
-    """Whether a move sweeps only free cells, which are read unless `room` vouches for them."""
-    if room > move["room"]:
+def _is_clear(nodes: Nodes, table: PrimitiveTable, move: Any, node: int, clearance: float) -> bool:
+    """Whether a move sweeps only free cells, which are read unless `clearance` vouches for them."""
+    if clearance > move["clearance"]:
         return True
     return spans_are_clear(nodes, node, table.spans[move["first_span"] : move["last_span"]])
 
 
 @inlined
-def follow(nodes: Nodes, table: MoveTable, move: Any, node: int) -> tuple[int, float, float]:
+def follow(nodes: Nodes, table: PrimitiveTable, move: Any, node: int) -> tuple[int, float, float]:
     """Return a move's last node, its cost, and the least clearance along its chain."""
     here = nodes.values[np.uint64(node)]
-    end, before, room, total = node, np.float64(here["cost"]), here["room"], 0.0
+    end = node
+    before = np.float64(here["cost"])
+    clearance = here["clearance"]
+    total = 0.0
     for index in range(move["first_step"], move["last_step"]):
         step = table.steps[np.uint64(index)]
         end = node + step["x"] + step["y"] * nodes.stride
         value = nodes.values[np.uint64(end)]
         total += step["length"] * (before + value["cost"])
-        before, room = np.float64(value["cost"]), min(room, value["room"])
+        before = np.float64(value["cost"])
+        clearance = min(clearance, value["clearance"])
         if before == np.inf:
             break
-    return end, move["factor"] * total / 2 + move["extra"], room
+    return end, move["factor"] * total / 2 + move["extra"], clearance

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from astar_planner.deadline import Deadline
+from astar_planner.core.deadline import Deadline
+from astar_planner.core.kernels import inlined
 from astar_planner.errors import ErrorCode, PlanningError
-from astar_planner.kernels import inlined
 
 MEMORY_LIMIT = 400 << 20
 """Bytes, for the states of one search."""
@@ -35,7 +35,8 @@ def new_tree(nodes: int, states: int) -> Tree:
     """Return an empty tree for a number of states per node, which is a power of two."""
     visits = np.zeros(1024 * states, _VISIT)
     visits["cost"][:states] = np.inf
-    slots, owners = np.zeros(nodes, np.int32), np.zeros(1024, np.int32)
+    slots = np.zeros(nodes, np.int32)
+    owners = np.zeros(1024, np.int32)
     return Tree(slots, owners, visits, np.ones(1, np.int64), states.bit_length() - 1)
 
 
@@ -62,7 +63,8 @@ def with_room(tree: Tree, nodes: int, deadline: Deadline) -> Tree:
             "places. Raise heuristic_weight, or use a coarser map or a nearer goal",
         )
     size = min(4 * (used + nodes), most)
-    owners, visits = np.zeros(size, np.int32), np.zeros(size << tree.shift, _VISIT)
+    owners = np.zeros(size, np.int32)
+    visits = np.zeros(size << tree.shift, _VISIT)
     owners[:used] = tree.owners[:used]
     deadline.copy(tree.visits[: used << tree.shift].view(np.uint8), visits.view(np.uint8))
     return tree._replace(owners=owners, visits=visits)
@@ -79,9 +81,11 @@ def claim(tree: Tree, node: int, state: int) -> int:
     """Return the index of a state's visit, first giving its node a slot if it has none."""
     if tree.slots[np.uint64(node)] == 0:
         slot = tree.used[0]
-        tree.slots[np.uint64(node)], tree.owners[np.uint64(slot)] = slot, node
+        tree.slots[np.uint64(node)] = slot
+        tree.owners[np.uint64(slot)] = node
         tree.used[0] = slot + 1
         for item in range(slot << tree.shift, slot + 1 << tree.shift):
             visit = tree.visits[np.uint64(item)]
-            visit["cost"], visit["status"] = np.inf, OPEN
+            visit["cost"] = np.inf
+            visit["status"] = OPEN
     return item_of(tree, node, state)

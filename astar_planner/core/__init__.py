@@ -1,0 +1,1 @@
+"""What every layer shares: units, the grid, geometry, deadlines and compiling."""

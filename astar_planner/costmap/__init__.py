@@ -1,0 +1,1 @@
+"""The map as it is now, and what each of its cells costs a robot."""

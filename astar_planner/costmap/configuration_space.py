@@ -1,0 +1,121 @@
+"""The configuration space of a round robot, or of a polygon's inscribed circle, on one map."""
+
+import copy
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from astar_planner.cell_config import CellConfig
+from astar_planner.collision.obstacles import (
+    UNKNOWN_BYTE,
+    Obstacles,
+    clearance,
+    for_the_centre,
+    obstacles_of,
+)
+from astar_planner.core.deadline import Deadline
+from astar_planner.core.grid_map import GridMap
+from astar_planner.core.units import Box, Point, Pose
+from astar_planner.core.watch import new_watch
+from astar_planner.costmap.cost_field import CostField, Costs
+from astar_planner.costmap.layers import CostLayer, inflation_layer, upper_layers
+from astar_planner.robot.body import Body, body_of
+from astar_planner.robot.sweep import Stencil, swept_cells
+
+# In cells. It keeps a point robot from touching, and absorbs the rounding of a map's geometry.
+_HAIRLINE = 1e-4
+_UNDER = _HAIRLINE + 1e-9
+
+
+class ConfigurationSpace:
+    """Where the robot fits, and what each cell costs. Points and lengths are in cell coordinates.
+
+    The four free centres around any point leave that point clear too. So a straight step between
+    free cells is clear all along, and so is a diagonal one whose two side cells are free.
+
+    Attributes:
+        grid: The map's geometry. Its cells may be out of date.
+        body: The robot with its padding.
+        bare_body: The robot without it.
+        radius: The clearance that the robot's centre needs, padding included.
+        field: The cost to enter each cell.
+        dearest: The cost of a known cell where the robot just fits.
+        watch: What its obstacles count on.
+    """
+
+    def __init__(self, grid: GridMap, values: NDArray[np.int8], config: CellConfig) -> None:
+        self.grid = grid
+        self.body = body_of(config)
+        self.bare_body = body_of(config, padded=False)
+        self.radius = self.body.inscribed_radius + _HAIRLINE
+        self.watch = new_watch()
+        self._settings = config.settings
+        # Fields hold this list, not the space, so that nothing waits for the cycle collector.
+        self._latest: list[Obstacles] = []
+        self.look_at(values)
+        inflation = inflation_layer(config, self.radius)
+        self.field = self.field_of([inflation, *upper_layers(config)])
+        self.dearest = float(inflation.table[inflation.table < np.inf][0])
+        if config.settings.map_type == "costmap":
+            self.dearest += config.settings.cost_weight
+
+    def field_of(self, layers: Sequence[CostLayer], *, centre_blockers: bool = False) -> CostField:
+        """Return the field that a stack of layers makes of the obstacles, lowest layer first.
+
+        With `centre_blockers`, a costmap's inscribed cells count as obstacles.
+        """
+        latest = self._latest
+
+        def source(padded: Costs, window: Box) -> None:
+            obstacles = for_the_centre(latest[0]) if centre_blockers else latest[0]
+            for layer in layers:
+                layer.apply(obstacles, padded, window)
+
+        reach = max(layer.reach for layer in layers)
+        return CostField(self.grid.occupancy.shape, 1.0, source, reach)
+
+    def look_at(self, values: NDArray[np.int8]) -> None:
+        """Take the obstacles from other occupancy. Fields must be told what changed."""
+        head_start = self.radius - _HAIRLINE / 2
+        self.obstacles = obstacles_of(values, self._settings, head_start, self.watch)
+        self._latest[:] = [self.obstacles]
+
+    def snapshot(self) -> "ConfigurationSpace":
+        """Return a space that goes on looking at today's obstacles, for any thread."""
+        twin = copy.copy(self)
+        twin.watch = new_watch()
+        twin.obstacles = self.obstacles._replace(watch=twin.watch)
+        return twin
+
+    def clearance(self, a: Point, b: Point) -> float:
+        """Return the least distance from the segment a-b to an obstacle, capped at `radius`."""
+        return clearance(self.obstacles, a, b, self.radius, 0.0)
+
+    def is_clear(self, a: Point, b: Point) -> bool:
+        """Whether the robot can move in a straight line from a to b."""
+        return self.clearance(a, b) >= self.radius
+
+    def around(self, point: Point, reach: float) -> Box:
+        """Return the (left, bottom, right, top) of the cells within `reach` along both axes."""
+        x, y = point
+        field = self.field
+        right = min(int(x + reach) + 1, field.columns)
+        top = min(int(y + reach) + 1, field.rows)
+        return max(math.floor(x - reach), 0), max(math.floor(y - reach), 0), right, top
+
+    def unknown_under(self, body: Body, pose: Pose, deadline: Deadline) -> Stencil | None:
+        """Return the cells that block a body at a pose by being unknown, if any do."""
+        left, bottom, right, top = self.around(pose[:2], body.circumscribed_radius + 1)
+        values = self.obstacles.values
+        if min(self.obstacles.highest, values[bottom:top, left:right].max()) < UNKNOWN_BYTE:
+            return None
+        under = swept_cells(body, np.array([pose]), _UNDER, deadline)
+        left = max(under.left, 0)
+        bottom = max(under.bottom, 0)
+        right = min(under.left + under.mask.shape[1], self.field.columns)
+        top = min(under.bottom + under.mask.shape[0], self.field.rows)
+        unknown = values[bottom:top, left:right] == UNKNOWN_BYTE
+        unknown &= under.part(left, bottom, right, top)
+        return Stencil(left, bottom, unknown) if unknown.any() else None

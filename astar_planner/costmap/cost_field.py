@@ -1,0 +1,184 @@
+"""The cost to enter each cell, worked out a tile at a time when someone first needs it."""
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from astar_planner.core.deadline import NEVER, Deadline
+from astar_planner.core.kernels import allocating_kernel
+from astar_planner.core.units import Box
+
+TILE_SHIFT = 6
+TILE = 1 << TILE_SHIFT
+"""The side of a tile in cells: a row of one fits in the bits of a machine word."""
+
+Costs = NDArray[np.float32]
+CostSource = Callable[[Costs, Box], None]
+"""Given the padded costs and a box of indices into them, writes that window."""
+
+
+class CostField:
+    """Entry costs of a grid of `shape` (rows, columns), none below `cheapest`.
+
+    A cost depends only on what `source` sees within `reach` cells of it. A field is for one
+    thread at a time.
+
+    Attributes:
+        padded: The cost of cell (x, y) is at [y + 1, x + 1], inside a blocked border.
+            It is infinite for a blocked cell and 0 where it is not known yet.
+        ready: [tile row, tile column]: whether the tile and the cells around it are known.
+        flat: [tile row, tile column, axis, line]: a bit for each cell along a row (axis 0) or a
+            column (axis 1) of the tile, set if the cell costs the same as its eight neighbours.
+    """
+
+    def __init__(
+        self, shape: tuple[int, ...], cheapest: float, source: CostSource | None, reach: int = 0
+    ) -> None:
+        self.rows, self.columns = shape
+        self.cheapest = cheapest
+        self.padded: Costs = np.zeros((self.rows + 2, self.columns + 2), np.float32)
+        self.ready = np.zeros((-(-self.rows // TILE), -(-self.columns // TILE)), np.bool_)
+        self.flat = np.zeros((*self.ready.shape, 2, TILE), np.uint64)
+        self._source = source
+        self._reach = reach
+
+    @classmethod
+    def of(cls, costs: NDArray[Any], cheapest: float) -> "CostField":
+        """Return a field that holds a copy of `costs`, [row, column]."""
+        field = cls(costs.shape, cheapest, None)
+        field.padded[[0, -1], :] = field.padded[:, [0, -1]] = np.inf
+        field.padded[1:-1, 1:-1] = costs
+        return field
+
+    def fill(self, tile_x: int, tile_y: int) -> None:
+        """Make one tile ready."""
+        if self.ready[tile_y, tile_x]:
+            return
+        left = tile_x * TILE
+        bottom = tile_y * TILE
+        right = min(left + TILE, self.columns) + 2
+        top = min(bottom + TILE, self.rows) + 2
+        if self._source is not None:
+            self._source(self.padded, (left, bottom, right, top))
+        self.flat[tile_y, tile_x] = _flat_bits(self.padded, left, bottom, right, top)
+        self.ready[tile_y, tile_x] = True
+
+    def affected_by(self, change: Box) -> Box:
+        """Return the cells whose cost depends on those of a box."""
+        return self._grown(change, self._reach)
+
+    def _grown(self, box: Box, cells: int) -> Box:
+        left, bottom, right, top = box
+        right = min(right + cells, self.columns)
+        top = min(top + cells, self.rows)
+        return max(left - cells, 0), max(bottom - cells, 0), right, top
+
+    def forget(self, box: Box) -> Box:
+        """Mark the costs in a box as not known. Return the cells whose tiles need filling."""
+        # The cells just outside it are flat or not according to those inside.
+        stale = self._grown(box, 1)
+        self.ready[_tiles_of(stale)] = False
+        self._view(box)[:] = 0
+        return stale
+
+    @contextmanager
+    def set_aside(self, box: Box, deadline: Deadline) -> Iterator[None]:
+        """Forget the costs in a box, and put them back as they were when the block ends."""
+        tiles = _tiles_of(self._grown(box, 1))
+        ready = self.ready[tiles].copy()
+        flat = self.flat[tiles].copy()
+        costs = self._view(box)
+        saved = []
+        try:
+            self.ready[tiles] = False
+            for rows in deadline.slices(*costs.shape):
+                saved.append((rows, costs[rows].copy()))
+                costs[rows] = 0
+            yield
+        finally:
+            for rows, old in saved:
+                costs[rows] = old
+            self.flat[tiles] = flat
+            self.ready[tiles] = ready
+
+    def redo(self, boxes: list[Box]) -> list[tuple[Costs, Costs]]:
+        """Work out again some boxes of a field that is all ready. Return their old and new costs.
+
+        The field stays all ready, for a tile filled late would show a later change as old costs.
+        """
+        before = [self.window(*box).copy() for box in boxes]
+        for stale in [self.forget(box) for box in boxes]:
+            self.window(*stale)
+        return [(old, self.window(*box)) for old, box in zip(before, boxes, strict=True)]
+
+    def at(self, x: int, y: int) -> float:
+        """Return the cost to enter a cell of the grid."""
+        self.fill(x >> TILE_SHIFT, y >> TILE_SHIFT)
+        return float(self.padded[y + 1, x + 1])
+
+    def window(
+        self, left: int, bottom: int, right: int, top: int, deadline: Deadline = NEVER
+    ) -> Costs:
+        """Return a view, [row, column], of the cells from (left, bottom) up to (right, top)."""
+        box = left, bottom, right, top
+        ready = self.ready[_tiles_of(box)]
+        if not ready.all():
+            for row, column in zip(*np.nonzero(~ready), strict=True):
+                deadline.check()
+                self.fill(left // TILE + int(column), bottom // TILE + int(row))
+        return self._view(box)
+
+    def _view(self, box: Box) -> Costs:
+        left, bottom, right, top = box
+        return self.padded[bottom + 1 : top + 1, left + 1 : right + 1]
+
+    def whole(self, deadline: Deadline = NEVER) -> Costs:
+        """Return a view of every cell's cost, [row, column]."""
+        return self.window(0, 0, self.columns, self.rows, deadline)
+
+    def fill_in_turns(self, deadline: Deadline, lock: AbstractContextManager[None]) -> None:
+        """Fill every tile, holding `lock` for one at a time and the deadline's checks for none."""
+        with lock:
+            tiles = np.argwhere(~self.ready)
+        for tile_y, tile_x in tiles.tolist():
+            deadline.check()
+            with lock:
+                self.fill(tile_x, tile_y)
+
+    def snapshot(self, deadline: Deadline, lock: AbstractContextManager[None]) -> Costs:
+        """Return padded costs that will not change, which are true unless the source did."""
+        self.fill_in_turns(deadline, lock)
+        if self._source is None:
+            return self.padded
+        costs = np.empty_like(self.padded)
+        for rows in deadline.slices(*costs.shape):
+            with lock:
+                costs[rows] = self.padded[rows]
+        return costs
+
+
+def _tiles_of(box: Box) -> tuple[slice, slice]:
+    left, bottom, right, top = box
+    return slice(bottom // TILE, -(-top // TILE)), slice(left // TILE, -(-right // TILE))
+
+
+@allocating_kernel
+def _flat_bits(padded: Costs, left: int, bottom: int, right: int, top: int) -> NDArray[np.uint64]:
+    bits = np.zeros((2, TILE), np.uint64)
+    for row in range(top - bottom - 2):
+        below = padded[bottom + row, left:right]
+        level = padded[bottom + row + 1, left:right]
+        above = padded[bottom + row + 2, left:right]
+        row_bits = np.uint64(0)
+        for column in range(right - left - 2):
+            cost = level[column + 1]
+            same = (level[column] == cost) & (level[column + 2] == cost)
+            for side in range(3):
+                same &= (below[column + side] == cost) & (above[column + side] == cost)
+            row_bits |= np.uint64(same) << np.uint64(column)
+            bits[1, column] |= np.uint64(same) << np.uint64(row)
+        bits[0, row] = row_bits
+    return bits

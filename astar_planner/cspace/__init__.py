@@ -1,1 +1,0 @@
-"""The configuration space: where the robot fits, and what each place costs."""

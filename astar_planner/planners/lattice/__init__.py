@@ -1,0 +1,1 @@
+"""The planner for a robot whose heading matters: a polygon or a car."""

@@ -1,0 +1,122 @@
+"""The steps from a lattice's motions to the path's poses, in cell coordinates."""
+
+import math
+
+import numpy as np
+
+from astar_planner.cell_config import CellConfig
+from astar_planner.collision.footprint_checker import sweep_is_clear
+from astar_planner.core.deadline import Deadline
+from astar_planner.core.geometry import put, row
+from astar_planner.core.kernels import allocating_kernel
+from astar_planner.core.units import Floats, Pose
+from astar_planner.core.watch import must_stop
+from astar_planner.costmap.configuration_space import ConfigurationSpace
+from astar_planner.costmap.terrain import Terrain, smoothed_in_time
+from astar_planner.planners.lattice.analytic_expansion import SteeringContext, best_way, floor_cost
+from astar_planner.robot.motion import (
+    MotionSequence,
+    gear_of,
+    motion_at,
+    moved,
+    sample,
+    surcharge,
+)
+
+_STANDING_STILL = 1e-7, 1e-7, 1e-5
+
+
+def smooth_and_sample(
+    space: ConfigurationSpace,
+    steering: SteeringContext,
+    way: MotionSequence,
+    free_yaws: tuple[bool, bool],
+    config: CellConfig,
+    deadline: Deadline,
+) -> Floats:
+    """Return (N, 3) poses along a clear way, shortened if `config` asks for it.
+
+    `free_yaws` says whether the start and the goal may be turned.
+    """
+
+    def shortened(terrain: Terrain) -> MotionSequence:
+        once = _shortcut(steering, terrain, *way, free_yaws)
+        return MotionSequence(*_shortcut(steering, terrain, *once, free_yaws))
+
+    if config.settings.smooth and config.settings.connectivity == 8:
+        way = smoothed_in_time(space, shortened, deadline) or way
+    start, motions = way
+    config.check_path_length(abs(motions[:, 0]).sum())
+    # Even steps cut across the joints between motions, so they need a check of their own.
+    even = sample(start, motions, steering.spacing, evenly=True)
+    deadline.check()
+    if sweep_is_clear(steering.checker, even):
+        return even
+    deadline.check()
+    return sample(start, motions, steering.spacing, evenly=False)
+
+
+@allocating_kernel
+def _shortcut(
+    steering: SteeringContext,
+    terrain: Terrain,
+    start: Pose,
+    motions: Floats,
+    free_yaws: tuple[bool, bool],
+) -> tuple[Pose, Floats]:
+    """Replace stretches of motions by direct ways that are clear and no dearer.
+
+    An end whose yaw is free may be turned to face along the way, so the start is returned too.
+    """
+    last = len(motions)
+    poses = np.empty((last + 1, 3))
+    costs = np.zeros(last + 1)
+    put(poses, 0, start)
+    for index in range(last):
+        here = row(poses, index)
+        costs[index + 1] = costs[index] + floor_cost(terrain, here, motions[index : index + 1])
+        put(poses, index + 1, moved(here, motion_at(motions, index), 1.0))
+    shorter = np.empty((3 * last, 3))
+    count = 0
+    anchor = 0
+    while anchor < last:
+        way = motions[anchor : anchor + 1]
+        reached = anchor + 1
+        span = last - anchor
+        while span > 1 and not must_stop(terrain.obstacles.watch, 2000 + 5 * span):
+            far = anchor + span
+            a = row(poses, anchor)
+            b = row(poses, far)
+            bearing = math.atan2(b[1] - a[1], b[0] - a[0])
+            a = (a[0], a[1], bearing) if anchor == 0 and free_yaws[0] else a
+            b = (b[0], b[1], bearing) if far == last and free_yaws[1] else b
+            gears = (
+                gear_of(motion_at(shorter, count - 1)) if count else 0,
+                gear_of(motion_at(motions, far)) if far < last else 0,
+            )
+            budget = costs[far] - costs[anchor]
+            budget += surcharge(steering.model, motions[anchor:far], gears[0], gears[1])
+            direct, cost = best_way(
+                steering, terrain, (a, b), gears, budget * (1 + 1e-9), with_arcs=True
+            )
+            if cost < np.inf:
+                way = direct
+                reached = far
+                start = a if anchor == 0 else start
+                break
+            span = span * 3 // 4
+        for index in range(len(way)):
+            if gear_of(motion_at(way, index)) or abs(way[index, 1]) > 1e-9:
+                put(shorter, count, motion_at(way, index))
+                count += 1
+        anchor = reached
+    return start, shorter[:count]
+
+
+def without_repeats(poses: Floats, deadline: Deadline) -> Floats:
+    """Return at least two poses, less those that rounding has left next to the one before."""
+    kept = [poses[:1]]
+    for part in deadline.slices(len(poses) - 1, 3):
+        after = poses[1:][part]
+        kept.append(after[(abs(after - poses[part]) > _STANDING_STILL).any(axis=1)])
+    return np.concatenate(kept) if sum(map(len, kept)) > 1 else poses[[0, -1]]

@@ -1,0 +1,165 @@
+"""One robot on one map: requests come in and plans go out, both in the map frame."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import replace
+
+import numpy as np
+
+from astar_planner.cell_config import CellConfig, check_reach, in_cells
+from astar_planner.collision.obstacles import polyline_clearance
+from astar_planner.config import PlannerConfig
+from astar_planner.core.deadline import Deadline
+from astar_planner.core.units import Box, Endpoint, Floats, MapEnd
+from astar_planner.core.watch import watching
+from astar_planner.costmap.configuration_space import ConfigurationSpace
+from astar_planner.costmap.working_map import WorkingMap
+from astar_planner.errors import ErrorCode, PlanningError
+from astar_planner.plan import Plan, Request
+from astar_planner.planners import diagnosis
+from astar_planner.planners.backend import CellPath, CellQuery, PlannerBackend
+from astar_planner.planners.frames import endpoint_in_cells, path_in_cells, path_in_metres
+from astar_planner.planners.grid.planner import GridPlanner
+from astar_planner.robot.sweep import Stencil
+
+_ANOTHER_YAW_MAY_HELP = ErrorCode.NO_VALID_PATH, ErrorCode.START_OCCUPIED
+
+
+class PlanningScene:
+    """Plans on a working map. All that it holds besides can be worked out again from that."""
+
+    def __init__(self, working_map: WorkingMap, config: PlannerConfig) -> None:
+        grid = working_map.grid
+        check_reach(config, grid.resolution)
+        cell_config = in_cells(config, grid.resolution)
+        self._map = working_map
+        self.space = ConfigurationSpace(grid, working_map.values, cell_config)
+        self.backend = _backend_for(self.space, cell_config)
+
+    def in_cells(self, config: PlannerConfig) -> CellConfig:
+        """Return settings in this map's cells."""
+        return in_cells(config, self.space.grid.resolution)
+
+    def refresh(self, working_map: WorkingMap, changes: list[Box]) -> None:
+        """Take a map that differs from the last only within `changes`."""
+        self._map = working_map
+        self.space.look_at(working_map.values)
+        for cache in self.backend.caches:
+            cache.refresh(changes)
+
+    def prepare(self, deadline: Deadline, lock: AbstractContextManager[None]) -> None:
+        """Spend time now so that later plans are faster. `lock` keeps other users out."""
+        for cache in self.backend.caches:
+            cache.prepare(deadline, lock)
+
+    def plan(self, request: Request, deadline: Deadline) -> Plan:
+        """Return the path for a request, or raise `PlanningError`."""
+        query = CellQuery(
+            start=self._on_map("start", request.start),
+            goal=self._on_map("goal", request.goal),
+            tolerance=request.tolerance / self.space.grid.resolution,
+            config=self.in_cells(request.config),
+            deadline=deadline,
+        )
+        first_refusal = None
+        try:
+            with watching(deadline, self.space.watch):
+                for start, unknown in self.backend.start_candidates(query.start, deadline):
+                    try:
+                        return self._plan_from(unknown, query._replace(start=start), request)
+                    except PlanningError as error:
+                        if error.code not in _ANOTHER_YAW_MAY_HELP:
+                            raise
+                        first_refusal = first_refusal or error
+                assert first_refusal is not None
+                raise first_refusal
+        finally:
+            del first_refusal  # or its traceback would hold it, and it a map, in a cycle
+
+    def _plan_from(self, unknown: Stencil | None, query: CellQuery, request: Request) -> Plan:
+        """Return the plan for a query on which some `unknown` cells count as free."""
+        found = self._find_path(unknown, query)
+        grid = self.space.grid
+        offset = math.dist(found.reached, query.goal.point) * grid.resolution
+        goal = (*grid.to_metres(*found.reached), *request.goal[2:]) if offset else request.goal
+        poses, length = path_in_metres(grid, found.poses, request.start, goal, query.deadline)
+        plan = Plan(
+            poses=poses,
+            length=length,
+            cost=found.cost,
+            expanded=found.expanded,
+            bound=found.bound,
+            goal_offset=offset,
+            escaped=found.escaped,
+            request=request,
+        )
+        if found.escaped or unknown:
+            return replace(plan, clear_from=self._first_clear_pose(found.poses, query.deadline))
+        return plan
+
+    def _find_path(self, unknown: Stencil | None, query: CellQuery) -> CellPath:
+        if unknown:
+            with self._freeing(unknown, query.deadline):
+                return self.backend.find_path(query)
+        try:
+            return self.backend.find_path(query)
+        except PlanningError as error:
+            if error.code == ErrorCode.NO_VALID_PATH:
+                self._map.freeze()  # its explanation will read the map later
+            raise
+
+    @contextmanager
+    def _freeing(self, cells: Stencil, deadline: Deadline) -> Iterator[None]:
+        """Have some unknown cells count as free until the block ends."""
+        self._map.take_ownership(deadline)
+        self.refresh(self._map, [])
+        with self._map.freeing(cells) as change, ExitStack() as undo:
+            for cache in self.backend.caches:
+                undo.enter_context(cache.for_now(change, deadline))
+            try:
+                yield
+            except PlanningError as error:
+                str(error)  # it must be explained before the cells are unknown again
+                raise
+
+    def is_blocked(self, plan: Plan) -> bool:
+        """Whether an earlier plan now runs into an obstacle."""
+        path = path_in_cells(self.space.grid, plan.poses)
+        way_out = path[: plan.clear_from + 1]
+        if plan.clear_from and not self.backend.can_leave(way_out, escapes=plan.escaped):
+            return True
+        return not self.backend.is_clear(path[plan.clear_from :])
+
+    def clearance(self, plan: Plan) -> float:
+        """Return the least distance in metres from the robot's origin to an obstacle on a plan."""
+        grid = self.space.grid
+        path = path_in_cells(grid, plan.poses)
+        return polyline_clearance(self.space.obstacles, path, np.inf, 0.0) * grid.resolution
+
+    def _on_map(self, name: str, end: MapEnd) -> Endpoint:
+        endpoint = endpoint_in_cells(self.space.grid, end)
+        if not self.space.grid.contains(endpoint.point):
+            raise diagnosis.outside_map(self.space.grid, name, (end[0], end[1]))
+        return endpoint
+
+    def _first_clear_pose(self, path: Floats, deadline: Deadline) -> int:
+        # The path was planned clear, except of what lies under the start.
+        reach = 2 * self.space.body.circumscribed_radius + 4
+        last_near = 0
+        for part in deadline.slices(*path.shape):
+            near = np.flatnonzero(abs(path[part, :2] - path[0, :2]).max(axis=1) <= reach)
+            if len(near):
+                last_near = part.start + int(near[-1])
+        path = path[: last_near + 2]
+        return bisect_left(range(len(path)), 1, key=lambda n: self.backend.is_clear(path[n:]))
+
+
+def _backend_for(space: ConfigurationSpace, config: CellConfig) -> PlannerBackend:
+    if not config.settings.heading_matters:
+        return GridPlanner(space, config)
+    # A round robot starts sooner without the lattice's modules.
+    from astar_planner.planners.lattice.planner import LatticePlanner
+
+    return LatticePlanner(space, config)

@@ -1,0 +1,62 @@
+"""Compiling or loading the kernels ahead of need, so that no deadline counts that."""
+
+import functools
+from contextlib import nullcontext
+
+import numpy as np
+
+from astar_planner.config import PlannerConfig
+from astar_planner.core.deadline import NEVER
+from astar_planner.core.grid_map import OCCUPIED, UNKNOWN, GridMap
+from astar_planner.costmap.keepout import kept_out
+from astar_planner.costmap.nav2_scale import costmap_of
+from astar_planner.costmap.working_map import WorkingMap
+from astar_planner.plan import Request
+from astar_planner.planners.diagnosis.passages import warm_up_explanations
+from astar_planner.planners.grid.planner import GridPlanner
+from astar_planner.planners.replanning import kept_or_fresh
+from astar_planner.planners.scene import PlanningScene
+
+
+def warm_up(*, everything: bool = False) -> None:
+    """Make ready the kernels of a round robot's plan, or all of them."""
+    _round_plans()
+    if everything:
+        _the_rest()
+
+
+def _tiny_scene(config: PlannerConfig) -> PlanningScene:
+    occupancy = np.zeros((12, 12), np.int8)
+    occupancy[:7, 6] = OCCUPIED
+    occupancy[9, 2] = UNKNOWN
+    return PlanningScene(WorkingMap(GridMap(occupancy, 1.0), None, OCCUPIED), config)
+
+
+@functools.cache
+def _round_plans() -> None:
+    config = PlannerConfig(robot_radius=1.0)
+    scene = _tiny_scene(config)
+    # One start is on an unknown cell, the other needs an escape, and the goal must move.
+    scene.plan(Request((2.5, 10.5), (11.9, 2.5), 2.0, config), NEVER)
+    plan = scene.plan(Request((0.5, 2.5), (11.9, 2.5), 2.0, config), NEVER)
+    assert isinstance(scene.backend, GridPlanner)
+    scene.backend.search.warm_up()
+    scene.is_blocked(plan)
+
+
+@functools.cache
+def _the_rest() -> None:
+    config = PlannerConfig(footprint=[(-1, -1), (1, -1), (0, 1)], path_spacing=1)
+    scene = _tiny_scene(config)
+    start = (2.5, 2.5)
+    far = (9.5, 2.5)
+    near = (2.5, 4.5)
+    for goal in (far, near):
+        plan = scene.plan(Request(start, goal, 0.0, config), NEVER)
+        kept_or_fresh(scene, plan, plan, NEVER)
+    for x in (0.9, 1.01):  # this start overlaps, and this one only nearly
+        scene.plan(Request((x, 2.5, 0.0), far, 0.0, config), NEVER)
+    scene.prepare(NEVER, nullcontext())
+    kept_out(scene.space.grid, scene.space.grid, OCCUPIED)
+    costmap_of(scene.space, config.cost_weight)
+    warm_up_explanations()

@@ -1,1 +1,0 @@
-"""From a searched route to a path that a robot can follow."""

@@ -1,0 +1,1 @@
+"""Searches of any graph, in plain Python."""

@@ -1,0 +1,125 @@
+"""What the optimal and the greedy loop share: taking a cell, and jumping on from it."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from astar_planner.core.kernels import inlined, kernel, prefetch
+from astar_planner.core.units import Cell
+from astar_planner.costmap.cost_field import TILE_SHIFT
+from astar_planner.search.grid.graph import Graph, position_of
+from astar_planner.search.grid.heuristics import estimate_at
+from astar_planner.search.grid.moves import NO_MOVE, STEP_X, STEP_Y
+from astar_planner.search.grid.successors import is_ray, legal_moves, ray_length, useful_moves
+from astar_planner.search.queue import BUCKETS, EMPTY, Queue, pop, push, reset
+
+PROGRESS = np.dtype(
+    [
+        ("limit", "f8"),  # only routes cheaper than this are still of interest
+        ("nearest", "f8"),  # the least estimate of any cell that a greedy search has expanded
+        ("pending", "i8"),  # a cell taken from the queue and not yet expanded
+        ("expanded", "i8"),
+        ("found", "i8"),
+    ]
+)
+
+NEGLIGIBLE = 1e-9
+"""In units of the cheapest cost: a gain this small is rounding."""
+# In the same units: a sum this large hides steps.
+_TOO_COARSE_TO_PRUNE = 1e13
+_BUCKETS_PER_STEP = 32
+
+
+class Query(NamedTuple):
+    """One search, whose heuristic is multiplied by `weight`."""
+
+    start: int
+    goal: int
+    weight: float
+    stamp: int
+
+
+@kernel
+def begin(
+    graph: Graph, query: Query, visits: NDArray[Any], queue: Queue, progress: Any, limit: float
+) -> None:
+    """Set up a search for a route that costs less than `limit`."""
+    estimate = cost_to_go(graph, query, query.start)
+    key = query.weight * estimate
+    # With a weight above 1, keys fall on the way to the goal; the buckets must span that fall.
+    base = min(key, estimate)
+    reset(queue, base, max(graph.cheapest / _BUCKETS_PER_STEP, 2 * (key - base) / BUCKETS))
+    push(queue, query.start, key, exact=False)
+    record(visits[query.start], query, 0.0, NO_MOVE, 0)
+    state = progress[0]
+    state["limit"] = limit
+    state["nearest"] = np.inf
+    state["pending"] = EMPTY
+    state["expanded"] = 0
+    state["found"] = 0
+
+
+@inlined
+def cost_to_go(graph: Graph, query: Query, cell: int) -> float:
+    """Return the heuristic's lower bound for a cell."""
+    x, y = position_of(graph, cell)
+    goal_x, goal_y = position_of(graph, query.goal)
+    return estimate_at(graph, cell, query.goal, goal_x - x, goal_y - y)
+
+
+@inlined
+def take(queue: Queue, state: Any) -> int:
+    """Return the cell that waited for its tile, or else the next in the queue, or EMPTY."""
+    cell = pop(queue, state["limit"]) if state["pending"] == EMPTY else state["pending"]
+    state["pending"] = EMPTY
+    return cell
+
+
+@inlined
+def is_ready(graph: Graph, x: int, y: int) -> bool:
+    """Whether the costs around a cell are known."""
+    return bool(graph.ready[np.uint64(y >> TILE_SHIFT), np.uint64(x >> TILE_SHIFT)])
+
+
+@inlined
+def can_prune(graph: Graph, cost: float) -> bool:
+    """Whether a step still shows in a sum of this size, as pruning and jumps need it to."""
+    return cost < graph.cheapest * _TOO_COARSE_TO_PRUNE
+
+
+@inlined
+def moves_from(graph: Graph, cell: int, arrival: int) -> int:
+    """Return the moves to make after `arrival`, as a mask. After NO_MOVE, none is pruned."""
+    if arrival == NO_MOVE:
+        return legal_moves(graph.costs, cell, graph.stride, graph.diagonal)
+    return useful_moves(graph.costs, cell, graph.stride, graph.diagonal, arrival)
+
+
+@inlined
+def jump_length(graph: Graph, position: Cell, move: int, to_goal: Cell) -> int:
+    """Return the steps from a flat cell to the next jump point."""
+    if not is_ray(move, graph.diagonal):
+        return 1
+    steps = ray_length(graph.flat, position[0], position[1], move)
+    goal_ahead = to_goal[0] * STEP_X[move] + to_goal[1] * STEP_Y[move]
+    return int(goal_ahead) if 0 < goal_ahead < steps else steps
+
+
+@inlined
+def record(visit: Any, query: Query, cost: float, flags: int, steps: int) -> None:
+    """Note the best way yet to a cell."""
+    visit["cost"] = cost
+    visit["stamp"] = query.stamp
+    visit["flags"] = flags
+    visit["steps"] = steps
+
+
+@inlined
+def fetch_ahead(graph: Graph, visits: NDArray[Any], cell: int, dx: int, dy: int) -> None:
+    """Start loading what a cell's expansion will read, which is seldom in a cache."""
+    stride = graph.stride
+    for offset in (dx - stride, dx, dx + stride, 3 * (dx + dy * stride)):
+        prefetch(graph.costs, cell + offset)
+        prefetch(visits, cell + offset)
+        prefetch(graph.landmarks, (cell + offset) * graph.landmarks.shape[1])

@@ -1,0 +1,48 @@
+"""A cost field as a graph, in the form that kernels read."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from astar_planner.core.kernels import inlined
+from astar_planner.core.units import Box, Cell
+from astar_planner.costmap.cost_field import CostField, Costs
+
+NOWHERE = (0, 0, 0, 0)
+
+
+class Graph(NamedTuple):
+    """A cell is an index into the flattened padded costs."""
+
+    costs: Costs
+    stride: int
+    ready: NDArray[np.bool_]
+    flat: NDArray[np.uint64]
+    diagonal: bool
+    cheapest: float
+    landmarks: NDArray[np.float32]
+    cheapened: Box = NOWHERE
+    """A box around every cell that has become cheaper since the landmarks were measured."""
+    past_cheapened: float = 0.0
+    """No way from that box to the present goal costs less."""
+
+
+def graph_of(field: CostField, diagonal: bool) -> Graph:
+    """Return a graph that shares the field's arrays, and has no landmarks yet."""
+    costs = field.padded.ravel()
+    landmarks = np.empty((field.padded.size, 0), np.float32)
+    stride = field.columns + 2
+    return Graph(costs, stride, field.ready, field.flat, diagonal, field.cheapest, landmarks)
+
+
+def index_of(graph: Graph, position: Cell) -> int:
+    """Return the cell at an (x, y)."""
+    return (position[1] + 1) * graph.stride + position[0] + 1
+
+
+@inlined
+def position_of(graph: Graph, cell: int) -> Cell:
+    """Return the (x, y) of a cell."""
+    row = int(np.uint32(cell) // np.uint32(graph.stride))
+    return cell - row * graph.stride - 1, row - 1

@@ -1,0 +1,107 @@
+"""The compiled loop of weighted A* with jumps, which finds some route soon and proves nothing."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from astar_planner.core.kernels import inlined, kernel, trailing_zeros
+from astar_planner.core.units import Cell
+from astar_planner.search.grid.expansion import (
+    NEGLIGIBLE,
+    Query,
+    can_prune,
+    fetch_ahead,
+    is_ready,
+    jump_length,
+    moves_from,
+    record,
+    take,
+)
+from astar_planner.search.grid.graph import Graph, position_of
+from astar_planner.search.grid.heuristics import estimate_at
+from astar_planner.search.grid.moves import NO_MOVE, STEP_LENGTH, STEP_X, STEP_Y
+from astar_planner.search.grid.successors import is_flat
+from astar_planner.search.grid.visits import CLOSED, MOVE_BITS
+from astar_planner.search.queue import EMPTY, Queue, is_full, push
+from astar_planner.search.slices import (
+    FINISHED,
+    NEEDS_ROOM,
+    NEEDS_TILE,
+    PAUSED,
+    SLICE,
+)
+
+# A weight makes dear cells look cheap, and they are slow to search. So a cell's extra cost is
+# multiplied, and away from the goal the cell is put off by that many steps as well.
+_AVERSION = 6.0
+_DELAY = 150.0
+
+
+@kernel
+def advance(graph: Graph, query: Query, visits: NDArray[Any], queue: Queue, progress: Any) -> int:
+    """Run one slice, and say why it ended. After NEEDS_TILE, fill the `pending` cell's tile."""
+    state = progress[0]
+    goal_x, goal_y = position_of(graph, query.goal)
+    for _ in range(SLICE):
+        if is_full(queue):
+            return NEEDS_ROOM
+        cell = take(queue, state)
+        if cell == EMPTY:
+            return FINISHED
+        visit = visits[np.uint64(cell)]
+        if visit["flags"] & CLOSED:
+            continue
+        x, y = position_of(graph, cell)
+        if not is_ready(graph, x, y):
+            state["pending"] = cell
+            return NEEDS_TILE
+        visit["flags"] |= CLOSED
+        if cell == query.goal:
+            state["found"] = 1
+            return FINISHED
+        state["expanded"] += 1
+        # The nearest cell yet is not pruned, so that the search can turn to the goal.
+        estimate = estimate_at(graph, cell, query.goal, goal_x - x, goal_y - y)
+        arrival = NO_MOVE if estimate < state["nearest"] else visit["flags"] & MOVE_BITS
+        state["nearest"] = min(estimate, state["nearest"])
+        _expand(graph, query, visits, queue, cell, arrival, (x, y), (goal_x - x, goal_y - y))
+    return PAUSED
+
+
+@inlined
+def _expand(
+    graph: Graph,
+    query: Query,
+    visits: NDArray[Any],
+    queue: Queue,
+    cell: int,
+    arrival: int,
+    position: Cell,
+    to_goal: Cell,
+) -> None:
+    cost = visits[np.uint64(cell)]["cost"]
+    prunes = can_prune(graph, cost)
+    moves = moves_from(graph, cell, arrival if prunes else NO_MOVE)
+    jumps = prunes and is_flat(graph.flat, position[0], position[1])
+    while moves:
+        move = trailing_zeros(moves) & 7
+        moves &= moves - 1
+        dx, dy = STEP_X[move], STEP_Y[move]
+        steps = jump_length(graph, position, move, to_goal) if jumps else 1
+        reached = cell + steps * (dx + dy * graph.stride)
+        entry = graph.costs[np.uint64(reached)]
+        felt = _AVERSION * entry - (_AVERSION - 1) * graph.cheapest
+        total = cost + steps * STEP_LENGTH[move] * felt
+        visit = visits[np.uint64(reached)]
+        if visit["stamp"] == query.stamp:
+            is_no_cheaper = total >= visit["cost"] - graph.cheapest * NEGLIGIBLE
+            if is_no_cheaper or visit["flags"] & CLOSED:
+                continue
+        record(visit, query, total, move, steps)
+        left_x = to_goal[0] - steps * dx
+        left_y = to_goal[1] - steps * dy
+        key = total + query.weight * estimate_at(graph, reached, query.goal, left_x, left_y)
+        key += min(_DELAY * (entry - graph.cheapest), key - total)
+        push(queue, reached, key, exact=False)
+        fetch_ahead(graph, visits, reached, dx, dy)

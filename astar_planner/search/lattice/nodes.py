@@ -1,0 +1,126 @@
+"""The nodes of a state lattice: every `pitch`-th cell centre, with its cost and clearance."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from astar_planner.collision.obstacles import NO_VALUE, Obstacles, blocks
+from astar_planner.core.deadline import Deadline
+from astar_planner.core.kernels import inlined, kernel
+from astar_planner.core.units import Box, Cell, Floats
+from astar_planner.costmap.configuration_space import ConfigurationSpace
+from astar_planner.costmap.cost_field import CostField
+from astar_planner.robot.primitive_table import PrimitiveSet, Spans
+
+BORDER = 2
+"""Blocked nodes around the map: as many as the longest step."""
+BLOCK_SHIFT = 4
+_NODE = np.dtype([("cost", "f4"), ("clearance", "f4")])
+
+
+class Nodes(NamedTuple):
+    """A `Lattice` for kernels. A node is an index into `values`, which has rows of `stride`."""
+
+    values: NDArray[Any]
+    stride: int
+    pitch: int
+    ready: NDArray[np.bool_]
+    obstacles: Obstacles
+
+
+class Lattice:
+    """Copies its nodes from the two fields a block at a time, when a search first needs them."""
+
+    def __init__(
+        self, space: ConfigurationSpace, clearances: CostField, pitch: int, moves: PrimitiveSet
+    ) -> None:
+        self.pitch = pitch
+        self.moves = moves
+        self._fields = {"cost": space.field, "clearance": clearances}
+        self._size = [
+            len(range(pitch // 2, size, pitch)) for size in (clearances.columns, clearances.rows)
+        ]
+        columns, rows = (size + 2 * BORDER for size in self._size)
+        self._values = np.zeros((rows, columns), _NODE)
+        ready = np.zeros(((rows >> BLOCK_SHIFT) + 1, (columns >> BLOCK_SHIFT) + 1), np.bool_)
+        self.nodes = Nodes(self._values.ravel(), columns, pitch, ready, space.obstacles)
+
+    def refresh(self, obstacles: Obstacles, changes: list[Box]) -> None:
+        """Look at new obstacles, and forget the blocks that some changed boxes can affect."""
+        self.nodes = self.nodes._replace(obstacles=obstacles)
+        margin = self.moves.reach + BORDER + 1
+        for box in (field.affected_by(box) for box in changes for field in self._fields.values()):
+            left, bottom, right, top = (edge // self.pitch + BORDER for edge in box)
+            blocks_along = (
+                slice(max(low - margin, 0) >> BLOCK_SHIFT, (high + margin >> BLOCK_SHIFT) + 1)
+                for low, high in ((bottom, top), (left, right))
+            )
+            self.nodes.ready[tuple(blocks_along)] = False
+
+    def near(self, points: Floats) -> NDArray[np.int64]:
+        """Return [point, 4]: the nodes around (N, 2) points in cell coordinates; -1 off the map."""
+        below = np.floor((points - 0.5 - self.pitch // 2) / self.pitch).astype(np.int64)
+        around = below[:, None] + [(0, 0), (1, 0), (0, 1), (1, 1)]
+        on_map = ((around >= 0) & (around < self._size)).all(axis=2)
+        return np.where(on_map, (around + BORDER) @ (1, self.nodes.stride), -1)
+
+    def cells_of(self, nodes: NDArray[np.int32]) -> tuple[NDArray[np.int32], ...]:
+        """Like `cell_of`, for many nodes: return the rows and the columns of their cells."""
+        rows_and_columns = np.divmod(nodes, self.nodes.stride)
+        return tuple((index - BORDER) * self.pitch + self.pitch // 2 for index in rows_and_columns)
+
+    def fill(self, node: int, deadline: Deadline) -> None:
+        """Make ready the block of a node, and all that its moves can reach."""
+        block = [index >> BLOCK_SHIFT for index in divmod(node, self.nodes.stride)[::-1]]
+        low = [max((index << BLOCK_SHIFT) - self.moves.reach - BORDER, 0) for index in block]
+        high = [(index + 1 << BLOCK_SHIFT) + self.moves.reach + BORDER for index in block]
+        left, bottom = (max(index - BORDER, 0) for index in low)
+        right, top = (
+            min(index - BORDER, size) for index, size in zip(high, self._size, strict=True)
+        )
+        inside = self._values[bottom + BORDER : top + BORDER, left + BORDER : right + BORDER]
+        pitch = self.pitch
+        first = self.pitch // 2
+        last = self.pitch // 2 + 1 - self.pitch
+        edges = (
+            left * pitch + first,
+            bottom * pitch + first,
+            right * pitch + last,
+            top * pitch + last,
+        )
+        # Nothing is written until the deadline can no longer cut in, for ready blocks overlap it.
+        windows = {name: field.window(*edges, deadline) for name, field in self._fields.items()}
+        self._values[low[1] : high[1], low[0] : high[0]]["cost"] = np.inf
+        for name, window in windows.items():
+            inside[name] = window[::pitch, ::pitch]
+        self.nodes.ready[block[1], block[0]] = True
+
+
+@inlined
+def cell_of(nodes: Nodes, node: int) -> Cell:
+    """Return the (x, y) of the cell whose centre a node is."""
+    row = int(np.uint32(node) // np.uint32(nodes.stride))
+    column = node - row * nodes.stride
+    middle = nodes.pitch // 2
+    return (column - BORDER) * nodes.pitch + middle, (row - BORDER) * nodes.pitch + middle
+
+
+@kernel
+def spans_are_clear(nodes: Nodes, node: int, spans: Spans) -> bool:
+    """Whether the cells of `spans`, placed at a node, are all on the map and free."""
+    x, y = cell_of(nodes, node)
+    obstacles = nodes.obstacles
+    rows, columns = obstacles.values.shape
+    for span in range(len(spans)):
+        row = y + spans[span, 0]
+        left = x + spans[span, 1]
+        right = x + spans[span, 2]
+        if not (0 <= row < rows and left >= 0 and right <= columns):
+            return False
+        inscribed = obstacles.inscribed if spans[span, 3] else NO_VALUE
+        for column in range(left, right):
+            value = obstacles.values[np.uint64(row), np.uint64(column)]
+            if blocks(obstacles, value) | (value == inscribed):
+                return False
+    return True
