@@ -151,9 +151,9 @@ def test_simultaneous_starts_leave_a_whole_cache(starts):
 
 
 def test_an_upgrade_frees_the_room_of_the_old_kernels(starts):
-    older = "from astar_planner import kernels; kernels._SOURCE_DIGEST = 'older'"
-    assert starts.double(older) == COMPILED
+    assert starts.double() == COMPILED
     before = starts.files()
+    (starts.folder / "small.py").write_text(KERNELS + "# a later release")
     assert starts.double() == COMPILED
     assert len(starts.files()) == len(before)
     assert not set(starts.files()) & set(before)

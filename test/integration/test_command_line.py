@@ -193,6 +193,8 @@ def test_the_examples_in_the_documentation_run(run):
 def test_the_links_in_the_documentation_lead_somewhere():
     for page in PAGES:
         for file, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
+            if file.startswith("https://"):
+                continue
             target = page.parent / file if file else page
             assert target.exists(), (page.name, file)
             if anchor:

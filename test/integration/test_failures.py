@@ -39,7 +39,7 @@ def fails_at_line(number, work):
         return on_line
 
     def on_call(frame, *_):
-        return on_line if frame.f_globals["__name__"].startswith("astar_planner") else None
+        return on_line if frame.f_globals.get("__name__", "").startswith("astar_planner") else None
 
     sys.settrace(on_call)
     try:
@@ -94,7 +94,7 @@ def stop_at_line(number, stopped, go_on):
         return on_line
 
     def on_call(frame, *_):
-        return on_line if frame.f_globals["__name__"].startswith("astar_planner") else None
+        return on_line if frame.f_globals.get("__name__", "").startswith("astar_planner") else None
 
     sys.settrace(on_call)
 

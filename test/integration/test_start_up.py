@@ -82,6 +82,7 @@ def test_nothing_is_compiled_after_the_warm_up():
     code = """
 import numpy as np
 import sys
+sys.path.append("test")
 from astar_planner import *
 from astar_planner.planners.warm_up import warm_up
 from scenes import cluttered
@@ -109,7 +110,7 @@ for trial in range(60):
             error.message
 print(before, sum(len(f.signatures) for f in kernels))
 """
-    before, after = map(int, python(code, cwd=ROOT / "test").stdout.split())
+    before, after = map(int, python(code, cwd=ROOT).stdout.split())
     assert after == before > 10
 
 

@@ -26,6 +26,8 @@ from astar_planner.costmap.configuration_space import ConfigurationSpace
 from astar_planner.planners.lattice.analytic_expansion import SteeringContext
 from astar_planner.robot.motion import Motion, MotionModel, moved, sample
 
+FARTHEST = 4
+"""How far it may go in all, in circumscribed radii with a cell added to each."""
 _STEPS = 8
 _MOST_EXPANSIONS = 400
 # In cells: a gap under this counts as touching.
@@ -70,7 +72,7 @@ def escape(
             x, y, yaw = end = pose_of(poses[-1])
             place = round(x / _BIN), round(y / _BIN), round(yaw * reach / _BIN)
             travelled = state.travelled + abs(motion.length)
-            if place in seen:
+            if place in seen or travelled > FARTHEST * (reach + 1):
                 continue
             if state.is_free:
                 is_allowed = sweep_is_clear(steering.checker, poses)

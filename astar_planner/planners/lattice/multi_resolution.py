@@ -51,21 +51,21 @@ class MultiResolutionLattice:
         distances = distance_table(body.circumscribed_radius + 2 * self.pitch + 2).astype(
             np.float32
         )
-        self._clearances = space.field_of([InflationLayer(distances)], centre_blockers=True)
+        self.clearances = space.field_of([InflationLayer(distances)], centre_blockers=True)
         self._searches: dict[int, LatticeSearch] = {}
         self._last_search: LatticeSearch | None = None
 
     @property
     def checker(self) -> FootprintChecker:
         """The body among the present obstacles, for kernels."""
-        return FootprintChecker(self._space.body, self._space.obstacles, self._clearances.padded)
+        return FootprintChecker(self._space.body, self._space.obstacles, self.clearances.padded)
 
     def search_at(self, pitch: int, deadline: Deadline) -> LatticeSearch:
         """Return the search of the lattice with a node on every `pitch`-th cell."""
         if pitch not in self._searches:
             moves = primitive_set(self._space.body, self.model, pitch, self._along_axes, deadline)
             self._searches[pitch] = LatticeSearch(
-                Lattice(self._space, self._clearances, pitch, moves),
+                Lattice(self._space, self.clearances, pitch, moves),
                 _PERIMETER_STATES if pitch == self.pitch else _FALLBACK_PERIMETER_STATES,
             )
         return self._searches[pitch]
@@ -73,7 +73,7 @@ class MultiResolutionLattice:
     def refresh(self, changes: list[Box]) -> None:
         """Follow the space to its new obstacles, which differ only within `changes`."""
         for change in changes:
-            self._clearances.forget(self._clearances.affected_by(change))
+            self.clearances.forget(self.clearances.affected_by(change))
         self._refresh_lattices(changes)
 
     def _refresh_lattices(self, changes: list[Box]) -> None:
@@ -83,7 +83,7 @@ class MultiResolutionLattice:
     @contextmanager
     def for_now(self, change: Box, deadline: Deadline) -> Iterator[None]:
         """Follow a change to the space that is undone when the block ends."""
-        with self._clearances.set_aside(self._clearances.affected_by(change), deadline):
+        with self.clearances.set_aside(self.clearances.affected_by(change), deadline):
             try:
                 self._refresh_lattices([change])
                 yield
@@ -94,7 +94,7 @@ class MultiResolutionLattice:
         """Work out now what plans would otherwise work out as they go."""
         for pitch in (self.pitch, 1):
             primitive_set(self._space.body, self.model, pitch, self._along_axes, deadline)
-        self._clearances.fill_in_turns(deadline, lock)
+        self.clearances.fill_in_turns(deadline, lock)
 
     def explored(self) -> NDArray[np.bool_]:
         """Return, [row, column], the cells of the nodes that the last search reached."""

@@ -18,7 +18,7 @@ from astar_planner.planners import diagnosis
 from astar_planner.planners.backend import CellPath, CellQuery, PlannerBackend, StartCandidate
 from astar_planner.planners.grid.planner import GridPlanner
 from astar_planner.planners.grid.routing import Router
-from astar_planner.planners.lattice.escape import escape, stays_as_shallow
+from astar_planner.planners.lattice.escape import FARTHEST, escape, stays_as_shallow
 from astar_planner.planners.lattice.multi_resolution import MotionRoute, MultiResolutionLattice
 from astar_planner.planners.lattice.smoothing import smooth_and_sample, without_repeats
 from astar_planner.robot.motion import sample
@@ -66,6 +66,9 @@ class LatticePlanner(PlannerBackend):
         lead_in = np.empty((0, 3))
         if escaped:
             stuck = _poses_at(query.start, bearing)[0]
+            # Gaps depend on which clearances are known, and the escape must not.
+            reach = (FARTHEST + 1) * (self._space.body.circumscribed_radius + 2)
+            self.lattices.clearances.window(*self._space.around(stuck[:2], reach), query.deadline)
             way_out = escape(self._space, steering, stuck, query.deadline)
             if way_out is None:
                 raise diagnosis.body_overlaps(self._space, "start", query.start)
