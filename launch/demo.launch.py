@@ -20,6 +20,8 @@ def generate_launch_description() -> LaunchDescription:
         "x": ("1.2", float, "Where the robot starts, in metres; it must be on free floor"),
         "y": ("1.2", float, "Likewise"),
         "yaw": ("0.0", float, "Likewise, in radians"),
+        "errors": ("true", bool, "Whether the robot has inertia and a drifting pose error"),
+        "seed": ("0", int, "Draws the drift"),
     }
     values = {
         name: ParameterValue(LaunchConfiguration(name), value_type=kind)

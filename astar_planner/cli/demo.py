@@ -11,11 +11,14 @@ from astar_planner.maps import load_map
 from astar_planner.maps.office import office
 from astar_planner.planners.warm_up import warm_up
 from astar_planner.service.parameter_files import read_parameter_file
+from astar_planner.simulation.drift import MOST_SEED
 from astar_planner.simulation.drive import Drive
 from astar_planner.simulation.sandbox import planner_sandbox, simulator
 from astar_planner.simulation.tour import draw_stops, hiding_place
 
 _MOST_GOALS = 1000
+_PADDING = 0.03
+"""Metres, for the default robot when it errs. The presets have the same."""
 _RACING_CLOCK = {"use_sim_time": True, "transform_tolerance": 1000.0}
 """The simulated clock races, so a pose's age says nothing here."""
 
@@ -26,12 +29,15 @@ def run_demo(options: argparse.Namespace) -> None:
         raise ValueError(f"--goals must be from 1 to {_MOST_GOALS}, not {options.goals}")
     grid = load_map(options.map) if options.map else office()
     settings = read_parameter_file(options.params_file) if options.params_file else {}
+    if options.errors and not options.params_file:
+        settings["footprint_padding"] = _PADDING
     config = PlannerConfig(**settings)
     settings = {name: getattr(config, name) for name in settings}  # a footprint becomes text
     start, *goals = draw_stops(grid, config, options.goals + 1, options.seed)
     warm_up(everything=True)  # once here, not in both nodes at the same time
     x, y, yaw = start
     world: dict[str, object] = {"x": x, "y": y, "yaw": yaw, "fast": True}
+    world |= {"errors": options.errors, "seed": options.seed % (MOST_SEED + 1)}
     if options.map:
         world["map"] = str(options.map)
     if options.obstacle:

@@ -106,7 +106,13 @@ def _add_demo(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--map", type=Path, help="a map file (default: a built-in office)")
     parser.add_argument("--goals", type=int, default=5, metavar="N", help="how many (default: 5)")
     parser.add_argument(
-        "--seed", type=int, default=0, metavar="S", help="draws the start and goals"
+        "--seed", type=int, default=0, metavar="S", help="draws the start, the goals and the drift"
     )
     parser.add_argument("--params-file", type=Path, metavar="FILE", help="the robot, as in config/")
     parser.add_argument("--obstacle", action="store_true", help="hide a box on the first route")
+    parser.add_argument(
+        "--errors",
+        action=argparse.BooleanOptionalAction,
+        default=True,
+        help="give the robot inertia and a drifting pose error, as it has unless told otherwise",
+    )

@@ -1,4 +1,4 @@
-"""A simple controller that follows a path exactly, for the simulator. Metres and radians."""
+"""A robot that follows a path exactly, with no inertia or pose error. Metres and radians."""
 
 import math
 from typing import NamedTuple
@@ -8,10 +8,8 @@ import numpy as np
 from astar_planner.config import PlannerConfig
 from astar_planner.core.units import Floats, MapPose
 from astar_planner.robot.motion import Motion, moved
+from astar_planner.simulation.drivetrain import SPEED, TURN_RATE
 
-SPEED = 0.5
-TURN_RATE = 1.5
-"""The limits, a second."""
 _LARGEST_START_GAP = 0.3
 _STEER_PER_METRE = 3.0
 _THERE = 1e-6
@@ -27,6 +25,11 @@ class _Motion(NamedTuple):
     """Whether that is all there is to do for the next pose of the path."""
 
 
+def begins_near(path: Floats, pose: MapPose) -> bool:
+    """Whether a robot at a pose can take (N, 3) poses as its path. It can always take none."""
+    return not len(path) or math.dist(path[0, :2], pose[:2]) <= _LARGEST_START_GAP
+
+
 class Follower:
     """Moves `pose` only by motions that the robot's model allows, within its limits."""
 
@@ -35,29 +38,47 @@ class Follower:
         self._config = config
         self._ahead: list[MapPose] = []  # the next pose is the last
         self._rest_of_motion: _Motion | None = None
+        self._is_paused = False
+
+    @property
+    def believed_pose(self) -> MapPose:
+        """Where it thinks that it is, which is where it is."""
+        return self.pose
 
     @property
     def is_driving(self) -> bool:
-        """Whether any of the path is left."""
-        return bool(self._ahead)
+        """Whether any of the path is left, and is being driven."""
+        return bool(self._ahead) and not self._is_paused
 
     def follow(self, path: Floats) -> bool:
         """Take (N, 3) poses, unless they begin somewhere else. An empty path stops the robot."""
-        if len(path) and not math.dist(path[0, :2], self.pose[:2]) <= _LARGEST_START_GAP:
+        if not begins_near(path, self.pose):
             return False
         # The robot may have driven on since the path was asked for.
         early = path[:10] - self.pose
         gaps = np.hypot(early[:, 0], early[:, 1])
         if self._config.heading_matters:
             gaps += 1 - np.cos(early[:, 2])
-        passed = min(int(gaps.argmin()) + 1, len(path) - 1) if len(path) else 0
+        nearest = int(gaps.argmin()) if len(path) else 0
+        # One step may be a whole turn on the spot, which the robot must finish.
+        ends_a_spin = nearest > 0 and math.dist(*path[nearest - 1 : nearest + 1, :2]) <= _THERE
+        passed = nearest if ends_a_spin else min(nearest + 1, len(path) - 1)
         self._ahead = [(x, y, yaw) for x, y, yaw in path[passed:][::-1].tolist()]
         self._rest_of_motion = None
+        self._is_paused = False
         return True
+
+    def pause(self) -> None:
+        """Stop, and wait for `resume` or for a new path."""
+        self._is_paused = True
+
+    def resume(self) -> None:
+        """Drive on."""
+        self._is_paused = False
 
     def advance(self, seconds: float) -> None:
         """Drive for a while."""
-        while self._ahead and seconds > 0:
+        while self.is_driving and seconds > 0:
             motion = self._rest_of_motion or self._motion_to(self._ahead[-1])
             needed = max(abs(motion.length) / SPEED, abs(motion.turn) / TURN_RATE)
             share = min(1.0, seconds / needed) if needed else 1.0

@@ -27,6 +27,8 @@ from astar_planner.ros.messages import grid_message, pose_message, poses_from
 from astar_planner.ros.parameters import Parameters
 from astar_planner.ros.topics import LATCHED, RELIABLE
 from astar_planner.service.parameters import NODE_NAME
+from astar_planner.simulation.drift import MOST_SEED
+from astar_planner.simulation.erring_robot import ErringRobot
 from astar_planner.simulation.follower import Follower
 from astar_planner.simulation.truth import Truth
 
@@ -37,6 +39,10 @@ PARAMETERS = {
     "y": Setting(1.2, "Likewise", least=-1e7, most=1e7),
     "yaw": Setting(0.0, "Likewise, in radians", least=-7, most=7),
     "hidden_obstacles": Setting("", "Centres, [[x, y], ...], of boxes that show only from nearby"),
+    "errors": Setting(
+        default=False, description="Whether the robot has inertia, and a pose estimate that drifts"
+    ),
+    "seed": Setting(0, "Draws the drift", most=MOST_SEED, step=1),
     "fast": Setting(
         default=False, description="Whether to drive as fast as the computer can, not in real time"
     ),
@@ -50,7 +56,10 @@ _THINKING_SECONDS = 3.0
 
 
 class SimulatorNode(Node):  # type: ignore[misc]
-    """Publishes `map`, `odom`, `/clock` and TF, and counts collisions of the true footprint."""
+    """Publishes `map`, `odom`, `/clock` and TF, and counts collisions of the true footprint.
+
+    `odom` and TF give the pose that the robot believes it has.
+    """
 
     def __init__(self, arguments: RosArguments) -> None:
         super().__init__("simulator")
@@ -61,10 +70,14 @@ class SimulatorNode(Node):  # type: ignore[misc]
         grid = load_map(settings["map"]) if settings["map"] else office()
         hidden = parse_points("hidden_obstacles", settings["hidden_obstacles"])
         self._truth = Truth(grid, hidden, self._config)
-        self._robot = Follower(self._config, (settings["x"], settings["y"], settings["yaw"]))
+        start = (settings["x"], settings["y"], settings["yaw"])
+        self._robot: ErringRobot | Follower = Follower(self._config, start)
+        if settings["errors"]:
+            self._robot = ErringRobot(self._config, start, settings["seed"])
         self._nanoseconds = 10**9
         self._last_tick = 0.0
         self._wait_until = 0.0
+        self._has_news = False
         self._collisions = 0
         self._is_touching = False
         self._map = self.create_publisher(OccupancyGrid, "map", LATCHED)
@@ -91,29 +104,35 @@ class SimulatorNode(Node):  # type: ignore[misc]
 
     def _on_plan(self, path: Path) -> None:
         poses = poses_from(path)
-        if np.isfinite(poses).all() and self._robot.follow(poses):
-            self._wait_until = 0.0
-        else:
+        if not (np.isfinite(poses).all() and self._robot.follow(poses)):
             self.get_logger().warning("Ignoring a path that does not begin at the robot")
+        elif self._has_news:
+            self._robot.pause()
 
     def _on_timer(self) -> None:
         now = time.monotonic()
-        drives = self._robot.is_driving and now >= self._wait_until
+        drives = self._robot.is_driving
         if self._is_fast and not drives and now - self._last_tick < _TICK_SECONDS:
             return  # while the robot stands, time passes as it really does
         self._last_tick = now
-        for _ in range(_FAST_TICKS if self._is_fast and drives else 1):
-            self._nanoseconds += round(_TICK_SECONDS * 1e9)
-            if now >= self._wait_until:
-                self._robot.advance(_TICK_SECONDS)
-            self._look_around(now)
-        self._publish_state()
-
-    def _look_around(self, now: float) -> None:
-        pose = self._robot.pose
-        if self._truth.reveal_near(pose):
+        if self._has_news and not drives:
+            # Only now, so that the new path starts from where the robot has stopped.
+            self._has_news = False
             self._wait_until = now + _THINKING_SECONDS
             self._publish_map(self._truth.known)
+        elif not self._has_news and now >= self._wait_until:
+            self._robot.resume()
+        for _ in range(_FAST_TICKS if self._is_fast and drives else 1):
+            self._nanoseconds += round(_TICK_SECONDS * 1e9)
+            self._robot.advance(_TICK_SECONDS)
+            self._look_around()
+        self._publish_state()
+
+    def _look_around(self) -> None:
+        pose = self._robot.pose
+        if self._truth.reveal_near(pose):
+            self._has_news = True
+            self._robot.pause()
         was_touching = self._is_touching
         self._is_touching = self._truth.collides(pose)
         if self._is_touching and not was_touching:
@@ -129,7 +148,7 @@ class SimulatorNode(Node):  # type: ignore[misc]
 
     def _publish_state(self) -> None:
         header = self._header()
-        x, y, yaw = self._robot.pose
+        x, y, yaw = self._robot.believed_pose
         odometry = Odometry(header=header, child_frame_id="base_link")
         odometry.pose.pose = pose_message(x, y, math.remainder(yaw, math.tau))
         self._time.publish(ClockMessage(clock=header.stamp))

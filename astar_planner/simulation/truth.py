@@ -5,32 +5,37 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from astar_planner.cell_config import in_cells
-from astar_planner.collision.obstacles import clearance_at
+from astar_planner.collision.obstacles import Obstacles, blocked_cells, clearance
 from astar_planner.config import PlannerConfig
 from astar_planner.core.grid_map import OCCUPIED, GridMap
-from astar_planner.core.units import MapPose
-from astar_planner.costmap.configuration_space import ConfigurationSpace
-from astar_planner.simulation.areas import obstacles_around, outline
+from astar_planner.core.units import Floats, MapPose
+from astar_planner.core.watch import new_watch
+from astar_planner.robot.body import corners_at
+from astar_planner.robot.outlines import body_in_metres
 
 BOX_METRES = 0.6
 SIGHT_METRES = 2.5
-# The outline is drawn a little outside a round robot; this takes that back.
-_OUTLINE_EXCESS = 0.005
+# A path may take a disc right up to a wall, and rounding must not make that a collision.
+_GRAZE_METRES = 1e-4
 
 
 class Truth:
-    """A map with boxes on it that are `known` only once the robot has come near."""
+    """A map with boxes on it that are `known` only once the robot has come near.
+
+    The obstacles are its occupied cells and its edge. The robot has no padding here.
+    """
 
     def __init__(
         self, grid: GridMap, hidden: Sequence[Sequence[float]], config: PlannerConfig
     ) -> None:
         self.known = grid
         self._hidden = list(hidden)
-        true_cells = with_boxes(grid, hidden).occupancy
-        self._space = ConfigurationSpace(
-            grid, np.maximum(true_cells, 0), in_cells(config, grid.resolution)
-        )
+        self._grid = with_boxes(grid, hidden) if hidden else grid
+        lowest = OCCUPIED if config.map_type == "costmap" else config.occupied_threshold
+        values = self._grid.occupancy.view(np.uint8)
+        self._obstacles = Obstacles(values, new_watch(), lowest, OCCUPIED)
+        self._body = body_in_metres(config)
+        self._radius = 0.0 if config.footprint else max(config.robot_radius - _GRAZE_METRES, 0.0)
 
     def reveal_near(self, pose: MapPose) -> bool:
         """Add the boxes in sight to `known`, and return whether there were any."""
@@ -41,17 +46,37 @@ class Truth:
         return bool(near)
 
     def collides(self, pose: MapPose) -> bool:
-        """Whether the robot overlaps an occupied cell, or the edge of the map."""
-        space = self._space
-        point = space.grid.to_cells(pose[0], pose[1])
-        reach = space.body.circumscribed_radius + 1
-        if not space.grid.contains(point):
-            return True
-        if clearance_at(space.obstacles, point, reach) >= reach:
+        """Whether the robot overlaps an obstacle."""
+        return self.gap(pose, enough=self._grid.resolution) == 0
+
+    def gap(self, pose: MapPose, enough: float) -> float:
+        """Return the metres from the robot to the nearest obstacle, from 0 up to `enough`."""
+        resolution = self._grid.resolution
+        x, y = corners_at(self._body, np.array([pose], float))[0].T
+        corners = np.column_stack(self._grid.to_cells(x, y))
+        points = [(x, y) for x, y in corners.tolist()]
+        least = (enough + self._radius) / resolution
+        for a, b in zip(points, points[1:] + points[:1], strict=True):
+            least = clearance(self._obstacles, a, b, least, 0.0)
+        if least == 0 or self._encloses_an_obstacle(corners):
+            return 0.0
+        return max(least * resolution - self._radius, 0.0)
+
+    def _encloses_an_obstacle(self, corners: Floats) -> bool:
+        """By the even-odd rule, for a polygon on the map in cell coordinates."""
+        left, bottom = corners.min(axis=0).astype(int)
+        right, top = corners.max(axis=0).astype(int)
+        window = self._obstacles.values[bottom:top, left:right]
+        rows, columns = np.nonzero(blocked_cells(self._obstacles, window))
+        if not len(rows):
             return False
-        here = (*point, pose[2] - space.grid.origin[2])
-        body = outline(space.body, np.array(here), -_OUTLINE_EXCESS * space.body.padding)
-        return bool(body.intersects(obstacles_around(space, space.obstacles, point, reach)))
+        ax, ay = corners.T[:, :, None]
+        bx, by = np.roll(corners, 1, axis=0).T[:, :, None]
+        x = columns + left + 0.5
+        y = rows + bottom + 0.5
+        is_left_of_edge = (bx - ax) * (y - ay) > (by - ay) * (x - ax)
+        crosses = ((ay > y) != (by > y)) & (is_left_of_edge == (by > ay))
+        return bool((crosses.sum(axis=0) % 2).any())
 
 
 def with_boxes(grid: GridMap, centres: Sequence[Sequence[float]]) -> GridMap:

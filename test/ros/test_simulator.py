@@ -20,7 +20,8 @@ from astar_planner import Planner, PlannerConfig
 from astar_planner.ros.messages import PathMessages, planar
 from astar_planner.ros.topics import LATCHED
 from astar_planner.simulation.client import stamped
-from astar_planner.simulation.follower import SPEED, TURN_RATE, Follower
+from astar_planner.simulation.drivetrain import SPEED, TURN_RATE
+from astar_planner.simulation.follower import Follower
 from astar_planner.simulation.sandbox import planner_sandbox, simulator
 
 CART = [(0.5, 0.25), (-0.5, 0.25), (-0.5, -0.25), (0.5, -0.25)]
@@ -133,6 +134,11 @@ def test_the_demo_drives_round_a_hidden_obstacle(tmp_path):
     assert "Reached 2 of 2 goals, with 0 collisions" in result.stdout
     with Image.open(tmp_path / "demo.gif") as animation:
         assert animation.n_frames > 20
+
+
+def test_the_demo_without_errors(tmp_path):
+    result = demo(tmp_path, "--no-errors", "--obstacle", "--goals", 1)
+    assert "Reached 1 of 1 goals, with 0 collisions" in result.stdout
 
 
 @pytest.mark.parametrize("preset", ["cart", "car"])

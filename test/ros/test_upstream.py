@@ -135,7 +135,7 @@ def test_the_demos_launch_file():
         )
         client.wait(lambda: len(poses) > 10, 30)
         goals.publish(stamped((1.8, 1.0)))
-        client.wait(lambda: math.dist(poses[-1][:2], (1.8, 1.0)) < 0.01, 30)
+        client.wait(lambda: math.dist(poses[-1][:2], (1.8, 1.0)) < 0.03, 30)
 
 
 def test_nav2s_launch_file_without_nav2():
