@@ -56,7 +56,14 @@ setup(
             "ros-kilted-rosidl-default-generators",
         ],
         "lint": ["import-linter", "mypy", "ruff", "types-PyYAML"],
-        "benchmark": ["opencv-python-headless", "pyastar2d", "tcod", "w9-pathfinding"],
+        "benchmark": [
+            "ompl>=2",
+            "opencv-python-headless",
+            "pyastar2d",
+            "pytest",
+            "tcod",
+            "w9-pathfinding",
+        ],
     },
     entry_points={
         "console_scripts": [

@@ -12,11 +12,13 @@ from benchmarks.chart import save_chart
 from benchmarks.deadlines import deadline_tables
 from benchmarks.maps import MAPS
 from benchmarks.planning import planning_tables
+from benchmarks.room_to_spare import room_tables
 from benchmarks.search import Results, search_tables
 from benchmarks.service import service_tables
 from benchmarks.shapes import shape_tables
+from benchmarks.tight_places import tight_tables
 
-_PARTS = ("search", "planning", "shapes", "changes", "deadlines", "service")
+_PARTS = ("search", "planning", "shapes", "tight", "room", "changes", "deadlines", "service")
 _DOCS = Path(__file__).parents[1] / "docs"
 _HEADING = "## Results\n"
 
@@ -35,6 +37,8 @@ def main() -> None:
     tables = search_tables(options.maps, results) if "search" in options.parts else []
     tables += planning_tables(options.maps) if "planning" in options.parts else []
     tables += shape_tables(options.maps) if "shapes" in options.parts else []
+    tables += tight_tables() if "tight" in options.parts else []
+    tables += room_tables(options.maps) if "room" in options.parts else []
     tables += change_tables(options.maps) if "changes" in options.parts else []
     tables += deadline_tables() if "deadlines" in options.parts else []
     tables += service_tables(options.maps) if "service" in options.parts else []
