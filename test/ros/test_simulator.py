@@ -128,10 +128,10 @@ def demo(tmp_path, *arguments):
 
 
 def test_the_demo_drives_round_a_hidden_obstacle(tmp_path):
-    result = demo(tmp_path, "--obstacle", "--goals", 2)
+    result = demo(tmp_path, "--obstacle")
     assert result.returncode == 0, result.stderr
     assert "paths\nGoal 2" in result.stdout
-    assert "Reached 2 of 2 goals, with 0 collisions" in result.stdout
+    assert "Reached 5 of 5 goals, with 0 collisions" in result.stdout
     with Image.open(tmp_path / "demo.gif") as animation:
         assert animation.n_frames > 20
 
