@@ -26,6 +26,8 @@ class CellConfig:
     turning_radius: float
     inflation_radius: float
     path_spacing: float
+    proximity_band: float
+    """The gap within which travel costs steeply more."""
     widest_corner: float
     """The greatest radius to which a round robot's corners are rounded."""
     least_arc: float
@@ -52,6 +54,7 @@ def in_cells(config: PlannerConfig, resolution: float) -> CellConfig:
         turning_radius=config.minimum_turning_radius / resolution,
         inflation_radius=config.inflation_radius / resolution,
         path_spacing=config.path_spacing / resolution,
+        proximity_band=0.2 / resolution,
         widest_corner=1.0 / resolution,
         least_arc=0.6 / resolution,
         lattice_pitch=0.14 / resolution,

@@ -110,6 +110,11 @@ class PlannerConfig:
     tolerance: float = _setting(
         "Metres that a goal may move, to the nearest reachable point", default=0.0, most=100_000
     )
+    yaw_tolerance: float = _setting(
+        "Radians by which a car's last yaw may differ, where that spares it a loop or a reversal",
+        default=0.0,
+        most=3.2,
+    )
     smooth: bool = _setting("Whether to shorten and round the searched route", default=True)
     path_spacing: float = _setting(
         "Largest distance between consecutive poses, in metres", default=0.05, least=0.001
@@ -135,7 +140,14 @@ class PlannerConfig:
         return all(getattr(self, name) == getattr(other, name) for name in shared)
 
 
-_OF_ONE_REQUEST = {"heuristic_weight", "tolerance", "smooth", "path_spacing", "max_planning_time"}
+_OF_ONE_REQUEST = {
+    "heuristic_weight",
+    "tolerance",
+    "yaw_tolerance",
+    "smooth",
+    "path_spacing",
+    "max_planning_time",
+}
 SETTINGS: dict[str, Setting] = {f.name: f.metadata["setting"] for f in fields(PlannerConfig)}
 
 

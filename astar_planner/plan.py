@@ -16,6 +16,13 @@ class Request(NamedTuple):
     config: PlannerConfig
 
 
+class Waypoint(NamedTuple):
+    """A goal on the way, as it was given, and the index of the pose that reaches it."""
+
+    goal: MapEnd
+    pose: int
+
+
 @dataclass(frozen=True, eq=False)
 class Plan:
     """A path along which the whole robot is clear."""
@@ -38,6 +45,8 @@ class Plan:
     """What was asked for."""
     clear_from: int = 0
     """The first pose past any escape, or any unknown cells under the start."""
+    waypoints: tuple[Waypoint, ...] = ()
+    """All goals but the last, for a plan through several."""
 
     def figures(self) -> dict[str, float]:
         """Return the numbers that describe it, by their names."""

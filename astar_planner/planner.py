@@ -1,6 +1,6 @@
 """The planner: from a map and two poses to a path."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Sized
 from contextlib import contextmanager
 from typing import TypeVar
 
@@ -12,14 +12,17 @@ from astar_planner.core.checks import finite_numbers
 from astar_planner.core.deadline import Cancelled, Deadline
 from astar_planner.core.fair_lock import FairLock
 from astar_planner.core.grid_map import GridMap
+from astar_planner.core.units import MapEnd
+from astar_planner.core.watch import watching
 from astar_planner.costmap.cost_field import Costs
 from astar_planner.costmap.nav2_scale import costmap_of
 from astar_planner.costmap.working_map import WorkingMap
+from astar_planner.errors import InvalidInputError
 from astar_planner.plan import Plan, Request
-from astar_planner.planners.replanning import kept_or_fresh
+from astar_planner.planners.replanning import replan
 from astar_planner.planners.scene import PlanningScene
 from astar_planner.planners.warm_up import warm_up
-from astar_planner.planners.waypoints import plan_through
+from astar_planner.planners.waypoints import PlanLeg, check_goal_count, plan_through
 
 _Kind = TypeVar("_Kind")
 _POSE = (2, 3), "(x, y) or (x, y, yaw)"
@@ -89,7 +92,9 @@ class Planner:
     def patch(self, x: int, y: int, occupancy: ArrayLike) -> bool:
         """Overwrite the cells from column `x` and row `y` on. Return whether any changed."""
         if not all(isinstance(index, (int, np.integer)) for index in (x, y)):
-            raise ValueError(f"a patch's x and y must be whole numbers of cells, not {x!r}, {y!r}")
+            raise InvalidInputError(
+                f"a patch's x and y must be whole numbers of cells, not {x!r}, {y!r}"
+            )
         cells = GridMap(occupancy, 1.0).occupancy
         with self._lock:
             self._map.check_patch(int(x), int(y), cells)
@@ -153,31 +158,9 @@ class Planner:
         Raises:
             PlanningError: The request has no answer. The error says why.
         """
-        with self._request(start, goal, tolerance, cancelled) as (request, deadline):
-            return self._scene.plan(request, deadline)
-
-    @contextmanager
-    def _request(
-        self,
-        start: Sequence[float],
-        goal: Sequence[float],
-        tolerance: float | None,
-        cancelled: Cancelled,
-    ) -> Iterator[tuple[Request, Deadline]]:
-        """Check a request, wait for its turn, and start its clock."""
         ends = finite_numbers("start", start, *_POSE), finite_numbers("goal", goal, *_POSE)
-        with self._lock.unless_stopped(Deadline(cancelled=cancelled)):
-            config = self._config
-            tolerance = config.tolerance if tolerance is None else checked("tolerance", tolerance)
-            warm_up(everything=config.heading_matters)
-            try:
-                yield (
-                    Request(*ends, tolerance, config),
-                    Deadline(config.max_planning_time, cancelled),
-                )
-            except (MemoryError, KeyboardInterrupt):
-                self._sound_scene = None  # these can strike between any two steps
-                raise
+        with self._turn(tolerance, cancelled) as plan_leg:
+            return plan_leg(*ends)
 
     def plan_through(
         self,
@@ -186,22 +169,55 @@ class Planner:
         *,
         cancelled: Cancelled = None,
     ) -> Plan:
-        """Return one path by way of several goals. Each leg starts where the last really ended."""
-        return plan_through(lambda a, b: self.plan(a, b, cancelled=cancelled), start, goals)
+        """Return one path by way of several goals, choosing their free yaws for the whole trip.
+
+        Each leg starts where the last really ended, and has `max_planning_time` to itself.
+        """
+        first = finite_numbers("start", start, *_POSE)
+        check_goal_count(len(goals) if isinstance(goals, Sized) else 0)
+        ends = [finite_numbers("each goal", goal, *_POSE) for goal in goals]
+        with self._turn(None, cancelled) as plan_leg:
+            return plan_through(plan_leg, first, ends)
 
     def replan(self, plan: Plan, start: Sequence[float], *, cancelled: Cancelled = None) -> Plan:
-        """Return a path from `start` to the goal of an earlier plan.
+        """Return a path from `start` to the goal of an earlier plan, by the waypoints still ahead.
 
         The earlier route is kept while it is clear and costs at most 5% more than the best.
         """
         _, goal, tolerance, _ = _checked_plan(plan).request
-        with self._request(start, goal, tolerance, cancelled) as (request, deadline):
-            fresh = self._scene.plan(request, deadline)
-            return kept_or_fresh(self._scene, plan, fresh, deadline)
+        first = finite_numbers("start", start, *_POSE)
+        with self._turn(tolerance, cancelled) as plan_leg:
+            request = Request(first, goal, tolerance, self._config)
+            deadline = Deadline(self._config.max_planning_time, cancelled)
 
-    def clearance(self, plan: Plan) -> float:
-        """Return the least distance in metres from the robot's origin to an obstacle on a plan."""
-        with self._lock:
+            def afresh(goals: Sequence[MapEnd]) -> Plan:
+                if len(goals) > 1:
+                    return plan_through(plan_leg, first, goals)
+                return self._scene.plan(request, deadline)
+
+            return replan(self._scene, plan, request, afresh, deadline)
+
+    @contextmanager
+    def _turn(self, tolerance: float | None, cancelled: Cancelled) -> Iterator[PlanLeg]:
+        """Wait for a request's turn, and yield a function that plans one leg of it."""
+        with self._lock.unless_stopped(Deadline(cancelled=cancelled)):
+            config = self._config
+            metres = config.tolerance if tolerance is None else checked("tolerance", tolerance)
+            warm_up(everything=config.heading_matters)
+
+            def plan_leg(start: MapEnd, goal: MapEnd) -> Plan:
+                deadline = Deadline(config.max_planning_time, cancelled)
+                return self._scene.plan(Request(start, goal, metres, config), deadline)
+
+            try:
+                yield plan_leg
+            except (MemoryError, KeyboardInterrupt):
+                self._sound_scene = None  # these can strike between any two steps
+                raise
+
+    def clearance(self, plan: Plan, *, cancelled: Cancelled = None) -> float:
+        """Return the least gap in metres between the unpadded outline and an obstacle on a plan."""
+        with self._lock, watching(Deadline(cancelled=cancelled), self._scene.space.watch):
             return self._scene.clearance(_checked_plan(plan))
 
     def is_blocked(self, plan: Plan) -> bool:
@@ -213,11 +229,11 @@ class Planner:
 def _checked_plan(plan: Plan) -> Plan:
     poses = _expect(np.ndarray, "plan.poses", _expect(Plan, "plan", plan).poses)
     if poses.shape[1:] != (3,) or len(poses) < 2 or not abs(poses).max() < 1e12:
-        raise ValueError("plan.poses must be two or more rows of finite x, y and yaw")
+        raise InvalidInputError("plan.poses must be two or more rows of finite x, y and yaw")
     return plan
 
 
 def _expect(kind: type[_Kind], name: str, value: object) -> _Kind:
     if not isinstance(value, kind):
-        raise ValueError(f"{name} must be a {kind.__name__}, not a {type(value).__name__}")
+        raise InvalidInputError(f"{name} must be a {kind.__name__}, not a {type(value).__name__}")
     return value

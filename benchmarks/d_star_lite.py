@@ -13,8 +13,8 @@ import numpy as np
 from astar_planner.robot.primitive_table import PrimitiveTable
 from astar_planner.search.grid.heuristics import grid_distance
 from astar_planner.search.grid.moves import STEP_LENGTH, STEP_X, STEP_Y
-from astar_planner.search.lattice.nodes import Nodes, spans_are_clear
-from astar_planner.search.lattice.steps import follow
+from astar_planner.search.lattice.nodes import Nodes
+from astar_planner.search.lattice.steps import body_cost, follow
 from astar_planner.search.queue import Queue, least_key, pop, push
 
 _step = numba.njit(_nrt=False, error_model="numpy", forceinline=True)
@@ -52,9 +52,11 @@ def _edge(problem: Problem, state: int, number: int, forwards: bool) -> tuple[in
         end, cost, room = follow(problem.nodes, table, move, node)
         # Spans leave out where a move begins, so both directions must read the forward ones.
         twin = move if forwards else problem.forwards.moves[problem.twins[number]]
-        spans = problem.forwards.spans[twin["first_span"] : twin["last_span"]]
-        origin = node if forwards else end
-        if cost < np.inf and (room > twin["room"] or spans_are_clear(problem.nodes, origin, spans)):
+        if cost < np.inf:
+            cost += body_cost(
+                problem.nodes, problem.forwards, twin, node if forwards else end, room
+            )
+        if cost < np.inf:
             return end << 4 | move["target"], cost
         return state, np.inf
     dx, dy, costs = STEP_X[number], STEP_Y[number] * problem.stride, problem.costs

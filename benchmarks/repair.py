@@ -79,9 +79,10 @@ class _Drive:
             route = self.scene.backend.search.connect(start, self.cell_of(self.goal), 1.0, NEVER)
         else:
             seeds = (seeds_at([state >> 4], state & 15, 0) for state in (self.start, self.goal))
-            route = self.lattice_search.find(
-                *seeds, (start[0] + 0.5, start[1] + 0.5), 1.0, math.inf, NEVER
-            )
+            near = start[0] + 0.5, start[1] + 0.5
+            self.lattice_search.begin(*seeds, near, 1.0, math.inf, NEVER)
+            self.lattice_search.run(math.inf, NEVER)
+            route = self.lattice_search.route()
         return route.cost if route else math.inf
 
     def race(self, changed: np.ndarray) -> tuple[float, float]:

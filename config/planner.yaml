@@ -31,6 +31,8 @@
 
     # Metres that a blocked or cut-off goal may move, to the nearest reachable point.
     tolerance: 0.0
+    # Radians by which a car's last yaw may differ, where that spares it a loop or a reversal.
+    yaw_tolerance: 0.0
     # Shorten the route and round its turns, then place poses at most this many metres apart.
     smooth: true
     path_spacing: 0.05

@@ -49,6 +49,36 @@ def draw_models() -> None:
     figure.savefig(IMAGES / "models.png", dpi=90)
 
 
+def draw_tight_places() -> None:
+    """Draw parallel parking, a turn in a corridor and an askew aisle."""
+    car = [(0.8, 0.3), (-0.2, 0.3), (-0.2, -0.3), (0.8, -0.3)]
+    steers = PlannerConfig(
+        footprint=car, motion_model="ackermann", minimum_turning_radius=0.8, allow_reverse=True
+    )
+    long = PlannerConfig(footprint=[(0.75, 0.31), (-0.75, 0.31), (-0.75, -0.31), (0.75, -0.31)])
+    kerb = np.zeros((60, 100), np.int8)
+    kerb[:18, :34] = kerb[:18, 66:] = kerb[:2] = 100
+    corridor = np.full((60, 100), 100, np.int8)
+    corridor[16:44] = 0
+    y, x = (np.mgrid[:96, :160] + 0.5) * 0.05
+    aside = (y - 2.4) * np.cos(0.35) - (x - 4) * np.sin(0.35)
+    aisle = np.where((abs(x - 4) < 1.7) & (abs(aside) > 0.47), 100, 0)
+    cases = (
+        ("Parallel parking", kerb, steers, (0.5, 1.6, 0), (2.15, 0.5, 0)),
+        ("Turning round in a 1.4 m corridor", corridor, steers, (1, 1.5, 0), (1.4, 1.5, np.pi)),
+        ("An aisle at 20°", aisle, long, (1, 3.7, -1.57), (7, 1.1, -1.57)),
+    )
+    figure = Figure(figsize=(15, 3.7), constrained_layout=True)
+    for axes, (title, cells, config, *ends) in zip(figure.subplots(1, 3), cases, strict=True):
+        planner = Planner(GridMap(cells, 0.05), config)
+        poses = planner.plan(*ends).poses
+        draw_map(axes, planner)
+        draw_footprints(axes, poses, config)
+        draw_path(axes, poses)
+        axes.set_title(title, loc="left")
+    figure.savefig(IMAGES / "tight_places.png", dpi=90)
+
+
 def draw_office() -> None:
     """Save the built-in office's image, in the map saver's three greys."""
     cells = office().occupancy[::-1]
@@ -59,4 +89,5 @@ def draw_office() -> None:
 if __name__ == "__main__":
     draw_smoothing()
     draw_models()
+    draw_tight_places()
     draw_office()

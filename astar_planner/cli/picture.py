@@ -16,7 +16,7 @@ from astar_planner.core.units import Floats
 from astar_planner.errors import PlanningError
 from astar_planner.plan import Plan
 from astar_planner.planner import Planner
-from astar_planner.robot.outlines import cusps, outlines, spread_out
+from astar_planner.robot.outlines import cusps, outlines, spread_out, with_spins_filled_in
 
 _FLOOR = (1.0, 1.0, 1.0)
 _DEAREST = (0.99, 0.80, 0.55)
@@ -62,7 +62,11 @@ def _draw_ends(axes: Axes, start: Sequence[float], goal: Sequence[float]) -> Non
 
 def draw_footprints(axes: Axes, poses: Floats, config: PlannerConfig) -> None:
     """Shade the area that the robot sweeps, outline it now and then, and ring its cusps."""
-    axes.add_collection(PolyCollection(list(outlines(config, poses)), color=_SWEPT, linewidth=0.5))
+    axes.add_collection(
+        PolyCollection(
+            list(outlines(config, with_spins_filled_in(poses))), color=_SWEPT, linewidth=0.5
+        )
+    )
     shown = list(outlines(config, poses[spread_out(poses, config)]))
     axes.add_collection(PolyCollection(shown, facecolor="none", edgecolor=_PATH, linewidth=0.7))
     axes.plot(*poses[cusps(poses), :2].T, "o", color=_TROUBLE, fillstyle="none", markersize=9)

@@ -62,7 +62,7 @@ def _print_figures(plan: Plan, clearance: float, seconds: float) -> None:
     quality = "optimal" if plan.bound == 1 else f"at most {plan.bound:.2f} times the optimum"
     print(f"length      {plan.length:.2f} m, in {len(plan.poses)} poses")
     print(f"cost        {plan.cost:.1f}, {quality}")
-    print(f"clearance   {clearance:.2f} m from the robot's origin to the nearest obstacle")
+    print(f"clearance   {clearance:.2f} m between the robot's outline and the nearest obstacle")
     print(f"expansions  {plan.expanded}")
     print(f"time        {seconds * 1e3:.1f} ms")
     if plan.goal_offset:

@@ -71,6 +71,14 @@ def blocked_cells(obstacles: Obstacles, values: NDArray[np.uint8]) -> NDArray[np
 
 
 @inlined
+def solid_only(obstacles: Obstacles) -> Obstacles:
+    """In a kernel, return the obstacles that the outline can touch."""
+    return Obstacles(
+        obstacles.values, obstacles.watch, obstacles.lowest, obstacles.highest, NO_VALUE, 0.0
+    )
+
+
+@inlined
 def blocks(obstacles: Obstacles, value: int) -> bool:
     """Whether a cell with this occupancy byte is an obstacle."""
     return bool((obstacles.lowest <= value) & (value <= obstacles.highest))

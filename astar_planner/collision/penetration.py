@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from astar_planner.collision.obstacles import Obstacles, blocks
-from astar_planner.core.geometry import contains, distance, placed, point, relative
+from astar_planner.core.geometry import between, contains, distance, placed, point, relative
 from astar_planner.core.kernels import inlined, kernel
 from astar_planner.core.units import Point, Pose
 from astar_planner.core.watch import must_stop
@@ -42,12 +42,6 @@ def goes_no_deeper(body: Body, obstacles: Obstacles, before: Pose, after: Pose) 
     return sides == 1 or not _obstacle_goes_deeper(body, obstacles, (before, after), steps)
 
 
-@inlined
-def _between(motion: tuple[Pose, Pose], share: float) -> Pose:
-    (x, y, yaw), (to_x, to_y, to_yaw) = motion
-    return x + share * (to_x - x), y + share * (to_y - y), yaw + share * (to_yaw - yaw)
-
-
 @kernel
 def _part_goes_deeper(
     body: Body, obstacles: Obstacles, part: Point, motion: tuple[Pose, Pose], steps: int
@@ -56,7 +50,7 @@ def _part_goes_deeper(
     for step in range(1, steps + 1):
         if must_stop(obstacles.watch, 40):
             return True
-        place = placed(part, _between(motion, step / steps))
+        place = placed(part, between(motion[0], motion[1], step / steps))
         if _is_free(obstacles, math.floor(place[0]), math.floor(place[1])):
             continue
         if _depth_in_body(body, obstacles, relative(place, motion[0])) > -_ROUNDING:
@@ -88,7 +82,7 @@ def _obstacle_goes_deeper(
             depth = _depth_in_body(body, obstacles, relative(centre, start))
             deepest_before = max(deepest_before, depth)
             for step in range(1, steps + 1 if depth > 0 else 0):
-                seen = relative(centre, _between(motion, step / steps))
+                seen = relative(centre, between(motion[0], motion[1], step / steps))
                 deepest_after = max(deepest_after, _depth_in_body(body, obstacles, seen))
     return deepest_after > deepest_before + _ROUNDING
 

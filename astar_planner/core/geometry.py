@@ -62,6 +62,12 @@ def turn_at(before: Point, corner: Point, after: Point) -> float:
 
 
 @inlined
+def between(a: Pose, b: Pose, share: float) -> Pose:
+    """Return the pose after a share of an even move from a to b."""
+    return a[0] + share * (b[0] - a[0]), a[1] + share * (b[1] - a[1]), a[2] + share * (b[2] - a[2])
+
+
+@inlined
 def placed(part: Point, pose: Pose) -> Point:
     """Return where a point of a body's frame is, with the body at a pose."""
     cos, sin = math.cos(pose[2]), math.sin(pose[2])

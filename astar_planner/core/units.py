@@ -12,6 +12,10 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 
+TILE_SHIFT = 6
+TILE = 1 << TILE_SHIFT
+"""The side of a tile in cells: a row of one fits in the bits of a machine word."""
+
 Cell = tuple[int, int]
 Box = tuple[int, int, int, int]
 """The cells from (left, bottom) up to (right, top)."""

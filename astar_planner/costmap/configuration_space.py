@@ -1,7 +1,6 @@
 """The configuration space of a round robot, or of a polygon's inscribed circle, on one map."""
 
 import copy
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -12,7 +11,6 @@ from astar_planner.collision.obstacles import (
     UNKNOWN_BYTE,
     Obstacles,
     clearance,
-    for_the_centre,
     obstacles_of,
 )
 from astar_planner.core.deadline import Deadline
@@ -20,12 +18,16 @@ from astar_planner.core.grid_map import GridMap
 from astar_planner.core.units import Box, Point, Pose
 from astar_planner.core.watch import new_watch
 from astar_planner.costmap.cost_field import CostField, Costs
-from astar_planner.costmap.layers import CostLayer, inflation_layer, upper_layers
+from astar_planner.costmap.inflation import distance_table
+from astar_planner.costmap.layers import CostLayer, InflationLayer, inflation_layer, upper_layers
+from astar_planner.costmap.proximity import proximity_of
 from astar_planner.robot.body import Body, body_of
 from astar_planner.robot.sweep import Stencil, swept_cells
 
 # In cells. It keeps a point robot from touching, and absorbs the rounding of a map's geometry.
 _HAIRLINE = 1e-4
+# An obstacle's own clearance, since a field takes 0 for not known.
+_NEXT_TO_NOTHING = 1e-9
 _UNDER = _HAIRLINE + 1e-9
 
 
@@ -40,7 +42,10 @@ class ConfigurationSpace:
         body: The robot with its padding.
         bare_body: The robot without it.
         radius: The clearance that the robot's centre needs, padding included.
+        layers: What makes the cost of a cell, lowest first.
         field: The cost to enter each cell.
+        clearances: For a robot whose heading matters, each centre's distance from the obstacles.
+        wanted: Where kernels mark the tiles that they lack.
         dearest: The cost of a known cell where the robot just fits.
         watch: What its obstacles count on.
     """
@@ -55,23 +60,41 @@ class ConfigurationSpace:
         # Fields hold this list, not the space, so that nothing waits for the cycle collector.
         self._latest: list[Obstacles] = []
         self.look_at(values)
-        inflation = inflation_layer(config, self.radius)
-        self.field = self.field_of([inflation, *upper_layers(config)])
+        self.proximity = proximity_of(config, self.radius)
+        inflation = inflation_layer(config, self.radius, self.proximity)
+        self.layers = [inflation, *upper_layers(config)]
+        self.field = self.field_of(self.layers)
         self.dearest = float(inflation.table[inflation.table < np.inf][0])
         if config.settings.map_type == "costmap":
             self.dearest += config.settings.cost_weight
+        self.wanted = np.zeros_like(self.field.ready)
+        self.clearances = self._clearance_field(config) if config.settings.heading_matters else None
 
-    def field_of(self, layers: Sequence[CostLayer], *, centre_blockers: bool = False) -> CostField:
-        """Return the field that a stack of layers makes of the obstacles, lowest layer first.
+    def _clearance_field(self, config: CellConfig) -> CostField:
+        beyond_the_body = max(config.proximity_band, 2 * config.lattice_pitch, 2.0) + 3
+        distances = distance_table(self.body.circumscribed_radius + beyond_the_body)
+        distances[0] = _NEXT_TO_NOTHING
+        return self.field_of([InflationLayer(distances.astype(np.float32))])
 
-        With `centre_blockers`, a costmap's inscribed cells count as obstacles.
-        """
+    def fill(self, tile_x: int, tile_y: int) -> None:
+        """Make one tile ready in each field."""
+        self.field.fill(tile_x, tile_y)
+        if self.clearances:
+            self.clearances.fill(tile_x, tile_y)
+
+    def fill_around(self, point: Point, travel: float, deadline: Deadline) -> None:
+        """Make ready what the body can reach by travelling so far from a point."""
+        box = self.field.around(point, travel + self.body.circumscribed_radius + 2)
+        for field in filter(None, (self.field, self.clearances)):
+            field.window(*box, deadline)
+
+    def field_of(self, layers: Sequence[CostLayer]) -> CostField:
+        """Return the field that a stack of layers makes of the obstacles, lowest layer first."""
         latest = self._latest
 
         def source(padded: Costs, window: Box) -> None:
-            obstacles = for_the_centre(latest[0]) if centre_blockers else latest[0]
             for layer in layers:
-                layer.apply(obstacles, padded, window)
+                layer.apply(latest[0], padded, window)
 
         reach = max(layer.reach for layer in layers)
         return CostField(self.grid.occupancy.shape, 1.0, source, reach)
@@ -97,17 +120,9 @@ class ConfigurationSpace:
         """Whether the robot can move in a straight line from a to b."""
         return self.clearance(a, b) >= self.radius
 
-    def around(self, point: Point, reach: float) -> Box:
-        """Return the (left, bottom, right, top) of the cells within `reach` along both axes."""
-        x, y = point
-        field = self.field
-        right = min(int(x + reach) + 1, field.columns)
-        top = min(int(y + reach) + 1, field.rows)
-        return max(math.floor(x - reach), 0), max(math.floor(y - reach), 0), right, top
-
     def unknown_under(self, body: Body, pose: Pose, deadline: Deadline) -> Stencil | None:
         """Return the cells that block a body at a pose by being unknown, if any do."""
-        left, bottom, right, top = self.around(pose[:2], body.circumscribed_radius + 1)
+        left, bottom, right, top = self.field.around(pose[:2], body.circumscribed_radius + 1)
         values = self.obstacles.values
         if min(self.obstacles.highest, values[bottom:top, left:right].max()) < UNKNOWN_BYTE:
             return None

@@ -1,5 +1,6 @@
 """The cost to enter each cell, worked out a tile at a time when someone first needs it."""
 
+import math
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any
@@ -9,11 +10,7 @@ from numpy.typing import NDArray
 
 from astar_planner.core.deadline import NEVER, Deadline
 from astar_planner.core.kernels import allocating_kernel
-from astar_planner.core.units import Box
-
-TILE_SHIFT = 6
-TILE = 1 << TILE_SHIFT
-"""The side of a tile in cells: a row of one fits in the bits of a machine word."""
+from astar_planner.core.units import TILE, TILE_SHIFT, Box, Point
 
 Costs = NDArray[np.float32]
 CostSource = Callable[[Costs, Box], None]
@@ -68,18 +65,25 @@ class CostField:
 
     def affected_by(self, change: Box) -> Box:
         """Return the cells whose cost depends on those of a box."""
-        return self._grown(change, self._reach)
+        return self.grown(change, self._reach)
 
-    def _grown(self, box: Box, cells: int) -> Box:
+    def grown(self, box: Box, cells: int) -> Box:
+        """Return a box with a margin of cells around it, as far as the grid goes."""
         left, bottom, right, top = box
         right = min(right + cells, self.columns)
         top = min(top + cells, self.rows)
         return max(left - cells, 0), max(bottom - cells, 0), right, top
 
+    def around(self, point: Point, reach: float) -> Box:
+        """Return the cells within `reach` of a point along both axes."""
+        x, y = point
+        box = math.floor(x - reach), math.floor(y - reach), int(x + reach) + 1, int(y + reach) + 1
+        return self.grown(box, 0)
+
     def forget(self, box: Box) -> Box:
         """Mark the costs in a box as not known. Return the cells whose tiles need filling."""
         # The cells just outside it are flat or not according to those inside.
-        stale = self._grown(box, 1)
+        stale = self.grown(box, 1)
         self.ready[_tiles_of(stale)] = False
         self._view(box)[:] = 0
         return stale
@@ -87,7 +91,7 @@ class CostField:
     @contextmanager
     def set_aside(self, box: Box, deadline: Deadline) -> Iterator[None]:
         """Forget the costs in a box, and put them back as they were when the block ends."""
-        tiles = _tiles_of(self._grown(box, 1))
+        tiles = _tiles_of(self.grown(box, 1))
         ready = self.ready[tiles].copy()
         flat = self.flat[tiles].copy()
         costs = self._view(box)

@@ -20,7 +20,7 @@ def free_cells_outwards(
     farthest = max(point[0], field.columns - point[0]), max(point[1], field.rows - point[1])
     for inner, outer in rings(min(reach, math.hypot(*farthest))):
         deadline.check()
-        field.window(*space.around(point, outer), deadline)
+        field.window(*space.field.around(point, outer), deadline)
         cells = ring_cells(point, inner, outer, field.columns, field.rows)
         cells = cells[field.padded[cells[:, 1] + 1, cells[:, 0] + 1] < np.inf]
         distances = np.hypot(*(cells + 0.5 - point).T)

@@ -13,6 +13,7 @@ from astar_planner.collision.obstacles import Obstacles, blocks
 from astar_planner.core.kernels import allocating_kernel, kernel
 from astar_planner.core.units import Box
 from astar_planner.costmap.cost_field import Costs
+from astar_planner.costmap.proximity import Proximity
 
 
 def distance_table(reach: float) -> NDArray[np.float64]:
@@ -20,16 +21,21 @@ def distance_table(reach: float) -> NDArray[np.float64]:
     return np.sqrt(np.arange(math.ceil(4 * reach**2) + 2)) / 2
 
 
-def cost_table(radius: float, inflation_radius: float, cost_weight: float) -> Costs:
+def cost_table(
+    radius: float, inflation_radius: float, cost_weight: float, proximity: Proximity
+) -> Costs:
     """Return the cost at each squared distance in half cells. The last entry is for open floor.
 
     Radii are in cells. A cell is blocked within `radius` of an obstacle. From there its cost falls
-    as a parabola from 1 + `cost_weight`, levelling out to 1 at `inflation_radius`.
+    as a parabola from 1 + `cost_weight`, levelling out to 1 at `inflation_radius`. The cost of
+    `proximity` comes on top.
     """
     reach = max(radius, inflation_radius) if cost_weight else radius
-    distance = distance_table(reach)
+    distance = distance_table(max(reach, radius + proximity.band))
     nearness = np.clip((reach - distance) / max(reach - radius, 1e-9), 0, 1)
-    return np.where(distance < radius, np.inf, 1 + cost_weight * nearness**2).astype(np.float32)
+    closeness = np.clip(1 - (distance - radius) / proximity.band, 0, 1)
+    costs = 1 + cost_weight * nearness**2 + proximity.touching * closeness**2
+    return np.where(distance < radius, np.inf, costs).astype(np.float32)
 
 
 @kernel

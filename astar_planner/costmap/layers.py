@@ -10,6 +10,7 @@ from astar_planner.core.kernels import kernel
 from astar_planner.core.units import Box
 from astar_planner.costmap.cost_field import Costs
 from astar_planner.costmap.inflation import cost_table, inflate, reach_of
+from astar_planner.costmap.proximity import Proximity
 
 UNKNOWN_EXTRA_COST = 2.0
 """Added where unknown cells are passable, so that a known way up to three times as long wins."""
@@ -50,11 +51,11 @@ class OccupancyLayer:
         _add_extras(obstacles, self._extras, padded, window)
 
 
-def inflation_layer(config: CellConfig, radius: float) -> InflationLayer:
+def inflation_layer(config: CellConfig, radius: float, proximity: Proximity) -> InflationLayer:
     """Return the costs near obstacles for a centre that needs a clearance of `radius`."""
     # A costmap brings its own costs, which must not be laid over a second time.
     weight = 0.0 if config.settings.map_type == "costmap" else config.settings.cost_weight
-    return InflationLayer(cost_table(radius, config.inflation_radius, weight))
+    return InflationLayer(cost_table(radius, config.inflation_radius, weight, proximity))
 
 
 def upper_layers(config: CellConfig) -> list[CostLayer]:

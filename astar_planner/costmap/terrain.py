@@ -10,10 +10,10 @@ from astar_planner.collision.obstacles import Obstacles
 from astar_planner.core.deadline import Deadline
 from astar_planner.core.geometry import distance, point
 from astar_planner.core.kernels import inlined, kernel
-from astar_planner.core.units import Floats, Point
+from astar_planner.core.units import TILE_SHIFT, Floats, Point
 from astar_planner.core.watch import must_stop, watching
 from astar_planner.costmap.configuration_space import ConfigurationSpace
-from astar_planner.costmap.cost_field import TILE_SHIFT, Costs
+from astar_planner.costmap.cost_field import Costs
 from astar_planner.errors import ErrorCode, PlanningError
 
 _Result = TypeVar("_Result")
@@ -36,7 +36,8 @@ def on_terrain(
     space: ConfigurationSpace, work: Callable[[Terrain], _Result], deadline: Deadline
 ) -> _Result:
     """Run `work`, and run it again until every tile that it reads is filled."""
-    wanted = np.zeros_like(space.field.ready)
+    wanted = space.wanted
+    wanted[:] = False
     terrain = Terrain(space.obstacles, space.radius, space.field.padded, space.dearest, wanted)
     while True:
         result = work(terrain)
@@ -44,7 +45,7 @@ def on_terrain(
             return result
         for tile_y, tile_x in np.argwhere(wanted).tolist():
             deadline.check()
-            space.field.fill(tile_x, tile_y)
+            space.fill(tile_x, tile_y)
         wanted[:] = False
 
 

@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 
 from astar_planner.core.deadline import NEVER, Deadline
 from astar_planner.core.grid_map import FREE, OCCUPIED, UNKNOWN, GridMap
-from astar_planner.core.units import Box
-from astar_planner.costmap.cost_field import TILE
+from astar_planner.core.units import TILE, Box
 from astar_planner.costmap.keepout import kept_out
 from astar_planner.robot.sweep import Stencil
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from astar_planner.cell_config import CellConfig
 from astar_planner.core.deadline import Deadline
-from astar_planner.core.units import Box, Endpoint, Floats, Point, Pose
+from astar_planner.core.units import Box, Endpoint, Floats, Pose
 from astar_planner.robot.sweep import Stencil
 
 
@@ -38,8 +38,8 @@ class CellPath(NamedTuple):
     cost: float
     expanded: int
     bound: float
-    reached: Point
-    """The goal, or the place that it was moved to."""
+    reached: Endpoint
+    """The goal, or what it was changed to."""
     escaped: bool
 
 
@@ -71,6 +71,9 @@ class PlannerBackend(Protocol):
         self, start: Pose, rest: Floats, config: CellConfig, deadline: Deadline
     ) -> Floats | None:
         """Return a path from `start` directly onto the poses `rest`, if the robot can drive one."""
+
+    def cost_of(self, path: Floats, config: CellConfig, deadline: Deadline) -> float:
+        """Return what the floor and any nearness to obstacles cost along a clear path."""
 
     def is_clear(self, path: Floats) -> bool:
         """Whether the robot is clear all along a path, which may be empty."""

@@ -1,20 +1,19 @@
 """Keeping to an earlier path, so that a robot does not dither between two good ones."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from astar_planner.cell_config import CellConfig
 from astar_planner.core.deadline import Deadline
-from astar_planner.core.geometry import distances_along, pose_of
-from astar_planner.core.units import Floats, Pose
+from astar_planner.core.geometry import distances_along
+from astar_planner.core.units import Endpoint, Floats, MapEnd
 from astar_planner.core.watch import watching
-from astar_planner.costmap.terrain import on_terrain, polyline_cost
 from astar_planner.errors import ErrorCode, PlanningError
-from astar_planner.plan import Plan
-from astar_planner.planners.frames import path_in_cells, path_in_metres
+from astar_planner.plan import Plan, Request, Waypoint
+from astar_planner.planners.frames import endpoint_in_cells, path_in_cells, path_in_metres
 from astar_planner.planners.scene import PlanningScene
 
 KEPT_WITHIN = 1.05
@@ -22,79 +21,127 @@ _MOST_POSES_TO_SKIP = 10_000
 _NOWHERE_TO_GO = 1e-4
 # In cells: the longest link to a 4-connected path that may leave the axes.
 _LONGEST_SLANT = 3.0
+_THE_OLD_PATH_WILL_DO = ErrorCode.NO_VALID_PATH, ErrorCode.TIMEOUT, ErrorCode.MEMORY_LIMIT
 
 
-def kept_or_fresh(scene: PlanningScene, old: Plan, fresh: Plan, deadline: Deadline) -> Plan:
-    """Return the rest of `old` from the start of `fresh`, unless it is blocked or clearly worse.
+def replan(
+    scene: PlanningScene,
+    old: Plan,
+    request: Request,
+    plan_afresh: Callable[[Sequence[MapEnd]], Plan],
+    deadline: Deadline,
+) -> Plan:
+    """Return the rest of `old` from the request's start, unless it is blocked or clearly worse.
 
-    If there is no time to find that out, `fresh` will do.
+    `plan_afresh` is given the waypoints that are not yet passed, and then the goal.
     """
+    start = endpoint_in_cells(scene.space.grid, request.start)
+    config = scene.in_cells(request.config)
+    path = path_in_cells(scene.space.grid, old.poses, deadline)
+    passed = _progress(scene, path, start, config, old.waypoints, deadline)
+    waypoints = [waypoint for waypoint in old.waypoints if waypoint.pose > passed]
+    options: list[Plan] = []
+    if old.request.config == request.config and scene.space.grid.contains(start.point):
+        rest = [Waypoint(goal, index - passed) for goal, index in waypoints]
+        ahead = replace(old, request=request, waypoints=tuple(rest))
+        options = _in_time(
+            scene, _rejoinings(scene, ahead, path[passed:], start, deadline), deadline
+        )
+    try:
+        fresh = plan_afresh([*(waypoint.goal for waypoint in waypoints), request.goal])
+    except PlanningError as error:
+        if error.code not in _THE_OLD_PATH_WILL_DO or not options:
+            raise
+        return options[0]
+    steadier = _in_time(scene, _as_good_as(scene, fresh, options, deadline), deadline)
+    return steadier[0] if steadier else fresh
+
+
+def _in_time(scene: PlanningScene, plans: Iterator[Plan], deadline: Deadline) -> list[Plan]:
     try:
         with watching(deadline, scene.space.watch):
-            return _kept(scene, old, fresh, deadline) or fresh
+            return list(plans)
     except PlanningError as error:
         if error.code != ErrorCode.TIMEOUT:
             raise
-    return fresh
+    return []
 
 
-def _kept(scene: PlanningScene, old: Plan, fresh: Plan, deadline: Deadline) -> Plan | None:
-    request = fresh.request
-    grid = scene.space.grid
-    if fresh.clear_from or fresh.escaped or old.request.config != request.config:
-        return None
-    old_path = path_in_cells(grid, old.poses, deadline)
-    best = path_in_cells(grid, fresh.poses, deadline)
-    has_the_same_end = math.dist(old_path[-1, :2], best[-1, :2]) <= 1
-    if not has_the_same_end or old.goal_offset > fresh.goal_offset * KEPT_WITHIN:
-        return None
-    least = _cost(scene, best, deadline)
-    if least < _NOWHERE_TO_GO:
-        return None
-    config = scene.in_cells(request.config)
-    for kept in _rejoinings(scene, pose_of(best[0]), old_path, config, deadline):
-        ratio = max(_cost(scene, kept, deadline) / least, 1.0)
-        if ratio <= KEPT_WITHIN:
-            goal = (*old.poses[-1, :2].tolist(), *request.goal[2:])
-            poses, length = path_in_metres(grid, kept, request.start, goal, deadline)
-            return replace(
-                fresh,
-                poses=poses,
-                length=length,
-                goal_offset=math.dist(goal[:2], request.goal[:2]),
-                cost=fresh.cost * ratio,
-                bound=fresh.bound * ratio,
-            )
-    return None
+def _progress(
+    scene: PlanningScene,
+    path: Floats,
+    robot: Endpoint,
+    config: CellConfig,
+    waypoints: Sequence[Waypoint],
+    deadline: Deadline,
+) -> int:
+    """Return the index of the pose that the robot has come to."""
+    # A turn counts by what it does to the end of a lever.
+    has_a_side = config.settings.heading_matters or waypoints
+    lever = scene.space.body.circumscribed_radius if has_a_side and robot.yaw is not None else 0.0
+    gaps = np.empty(len(path))
+    for part in deadline.slices(len(path)):
+        gaps[part] = np.hypot(*(path[part, :2] - robot.point).T)
+        gaps[part] += lever * (1 - np.cos(path[part, 2] - (robot.yaw or 0.0)))
+    nearest = int(gaps.argmin())
+    # Where the path comes by twice, the robot is taken to be on the earlier leg.
+    for _, end in waypoints:
+        first = int(gaps[: end + 1].argmin())
+        if first < end and gaps[first] <= gaps[nearest] + config.proximity_band:
+            return first
+    return nearest
 
 
 def _rejoinings(
-    scene: PlanningScene, start: Pose, path: Floats, config: CellConfig, deadline: Deadline
-) -> Iterator[Floats]:
-    """Yield clear paths that lead from `start` onto `path` and follow it, in cell coordinates."""
-    along_axes = config.settings.connectivity == 4
-    lever = scene.space.body.circumscribed_radius if config.settings.heading_matters else 0.0
-    ahead = path[_nearest_pose(path, start, lever, deadline) :]
-    along = distances_along(ahead[:_MOST_POSES_TO_SKIP])
-    for distance in (1.0,) if along_axes else config.rejoin_distances:
+    scene: PlanningScene, old: Plan, ahead: Floats, start: Endpoint, deadline: Deadline
+) -> Iterator[Plan]:
+    """Yield clear plans that lead from `start` onto the rest of a path, and then follow it."""
+    request = old.request
+    config = scene.in_cells(request.config)
+    along_axes = request.config.connectivity == 4
+    pose = (*start.point, float(ahead[0, 2]) if start.yaw is None else start.yaw)
+    latest = min([_MOST_POSES_TO_SKIP, *(waypoint.pose for waypoint in old.waypoints)])
+    along = distances_along(ahead[: latest + 1])
+    distances = (1.0,) if along_axes else config.rejoin_distances
+    for index in dict.fromkeys(np.minimum(np.searchsorted(along, distances), len(along) - 1)):
         deadline.check()
-        rest = ahead[min(np.searchsorted(along, distance), len(along) - 1) :]
-        gaps = abs(rest[0, :2] - start[:2])
+        rest = ahead[index:]
+        gaps = abs(rest[0, :2] - start.point)
         if along_axes and gaps.min() > 1e-6 and np.hypot(*gaps) > _LONGEST_SLANT:
             continue
-        kept = scene.backend.rejoin(start, rest, config, deadline)
-        if kept is not None and len(kept) > 1 and scene.backend.is_clear(kept):
-            yield kept
+        kept = scene.backend.rejoin(pose, rest, config, deadline)
+        if kept is None or not scene.backend.is_clear(kept):
+            continue
+        goal = tuple(old.poses[-1, : len(request.goal)].tolist())
+        poses, length = path_in_metres(scene.space.grid, kept, request.start, goal, deadline)
+        cost = scene.backend.cost_of(kept, config, deadline)
+        shift = len(kept) - len(ahead)
+        yield Plan(
+            poses=poses,
+            length=length,
+            cost=cost,
+            expanded=0,
+            bound=max(cost / max(math.dist(start.point, kept[-1, :2]), _NOWHERE_TO_GO), 1.0),
+            goal_offset=math.dist(goal[:2], request.goal[:2]),
+            escaped=False,
+            request=request,
+            waypoints=tuple(Waypoint(goal, index + shift) for goal, index in old.waypoints),
+        )
 
 
-def _nearest_pose(path: Floats, pose: Pose, lever: float, deadline: Deadline) -> int:
-    """Return an index into `path`. A turn counts by what it does to the end of a `lever`."""
-    gaps = np.empty(len(path))
-    for part in deadline.slices(len(path)):
-        gaps[part] = np.hypot(*(path[part, :2] - pose[:2]).T)
-        gaps[part] += lever * (1 - np.cos(path[part, 2] - pose[2]))
-    return int(gaps.argmin())
-
-
-def _cost(scene: PlanningScene, path: Floats, deadline: Deadline) -> float:
-    return on_terrain(scene.space, lambda terrain: polyline_cost(terrain, path), deadline)
+def _as_good_as(
+    scene: PlanningScene, fresh: Plan, options: list[Plan], deadline: Deadline
+) -> Iterator[Plan]:
+    """Yield those of some plans that are hardly worse than the best, with its figures to match."""
+    if fresh.clear_from or fresh.escaped or not options:
+        return
+    grid = scene.space.grid
+    best = path_in_cells(grid, fresh.poses, deadline)
+    least = scene.backend.cost_of(best, scene.in_cells(fresh.request.config), deadline)
+    offset = math.dist(fresh.poses[-1, :2], fresh.request.goal[:2])
+    for kept in options if least >= _NOWHERE_TO_GO else ():
+        has_the_same_end = math.dist(kept.poses[-1, :2], fresh.poses[-1, :2]) <= grid.resolution
+        ratio = max(kept.cost / least, 1.0)
+        if has_the_same_end and kept.goal_offset <= offset * KEPT_WITHIN and ratio <= KEPT_WITHIN:
+            cost = fresh.cost * ratio
+            yield replace(kept, cost=cost, bound=fresh.bound * ratio, expanded=fresh.expanded)

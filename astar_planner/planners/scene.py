@@ -9,7 +9,8 @@ from dataclasses import replace
 import numpy as np
 
 from astar_planner.cell_config import CellConfig, check_reach, in_cells
-from astar_planner.collision.obstacles import polyline_clearance
+from astar_planner.collision.obstacles import known_only
+from astar_planner.collision.path_clearance import least_gap
 from astar_planner.config import PlannerConfig
 from astar_planner.core.deadline import Deadline
 from astar_planner.core.units import Box, Endpoint, Floats, MapEnd
@@ -82,8 +83,9 @@ class PlanningScene:
         """Return the plan for a query on which some `unknown` cells count as free."""
         found = self._find_path(unknown, query)
         grid = self.space.grid
-        offset = math.dist(found.reached, query.goal.point) * grid.resolution
-        goal = (*grid.to_metres(*found.reached), *request.goal[2:]) if offset else request.goal
+        offset = math.dist(found.reached.point, query.goal.point) * grid.resolution
+        place = grid.to_metres(*found.reached.point) if offset else request.goal[:2]
+        goal = (*place, *request.goal[2:]) if found.reached.yaw == query.goal.yaw else place
         poses, length = path_in_metres(grid, found.poses, request.start, goal, query.deadline)
         plan = Plan(
             poses=poses,
@@ -133,10 +135,14 @@ class PlanningScene:
         return not self.backend.is_clear(path[plan.clear_from :])
 
     def clearance(self, plan: Plan) -> float:
-        """Return the least distance in metres from the robot's origin to an obstacle on a plan."""
-        grid = self.space.grid
-        path = path_in_cells(grid, plan.poses)
-        return polyline_clearance(self.space.obstacles, path, np.inf, 0.0) * grid.resolution
+        """Return the least gap in metres between the unpadded outline and an obstacle."""
+        space = self.space
+        path = path_in_cells(space.grid, plan.poses)
+        gap = least_gap(space.bare_body, space.obstacles, path[plan.clear_from :])
+        if plan.clear_from:
+            way_out = path[: plan.clear_from + 1]
+            gap = min(gap, least_gap(space.bare_body, known_only(space.obstacles), way_out))
+        return gap * space.grid.resolution
 
     def _on_map(self, name: str, end: MapEnd) -> Endpoint:
         endpoint = endpoint_in_cells(self.space.grid, end)

@@ -1,7 +1,8 @@
 """Compiling or loading the kernels ahead of need, so that no deadline counts that."""
 
 import functools
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,10 +12,11 @@ from astar_planner.core.grid_map import OCCUPIED, UNKNOWN, GridMap
 from astar_planner.costmap.keepout import kept_out
 from astar_planner.costmap.nav2_scale import costmap_of
 from astar_planner.costmap.working_map import WorkingMap
+from astar_planner.errors import PlanningError
 from astar_planner.plan import Request
 from astar_planner.planners.diagnosis.passages import warm_up_explanations
 from astar_planner.planners.grid.planner import GridPlanner
-from astar_planner.planners.replanning import kept_or_fresh
+from astar_planner.planners.replanning import replan
 from astar_planner.planners.scene import PlanningScene
 
 
@@ -35,6 +37,7 @@ def _tiny_scene(config: PlannerConfig) -> PlanningScene:
 @functools.cache
 def _round_plans() -> None:
     config = PlannerConfig(robot_radius=1.0)
+    _tiny_scene(replace(config, allow_unknown=True)).space.field.whole()
     scene = _tiny_scene(config)
     # One start is on an unknown cell, the other needs an escape, and the goal must move.
     scene.plan(Request((2.5, 10.5), (11.9, 2.5), 2.0, config), NEVER)
@@ -42,6 +45,7 @@ def _round_plans() -> None:
     assert isinstance(scene.backend, GridPlanner)
     scene.backend.search.warm_up()
     scene.is_blocked(plan)
+    scene.clearance(plan)
 
 
 @functools.cache
@@ -53,10 +57,23 @@ def _the_rest() -> None:
     near = (2.5, 4.5)
     for goal in (far, near):
         plan = scene.plan(Request(start, goal, 0.0, config), NEVER)
-        kept_or_fresh(scene, plan, plan, NEVER)
+        replan(scene, plan, plan.request, lambda _, plan=plan: plan, NEVER)  # type: ignore[misc]
     for x in (0.9, 1.01):  # this start overlaps, and this one only nearly
         scene.plan(Request((x, 2.5, 0.0), far, 0.0, config), NEVER)
+    _tight_places()
+    scene.clearance(plan)
     scene.prepare(NEVER, nullcontext())
     kept_out(scene.space.grid, scene.space.grid, OCCUPIED)
     costmap_of(scene.space, config.cost_weight)
     warm_up_explanations()
+
+
+def _tight_places() -> None:
+    """Ask for what takes Hybrid A* to find, and for what takes it long to refuse."""
+    footprint = [(-2, -1), (2, -1), (2, 1), (-2, 1)]
+    corridor = GridMap(np.zeros((4, 16), np.int8), 1.0)
+    config = PlannerConfig(footprint=footprint, allow_reverse=True, path_spacing=1)
+    scene = PlanningScene(WorkingMap(corridor, None, OCCUPIED), config)
+    for yaw in (0.05, 3.14):
+        with suppress(PlanningError):
+            scene.plan(Request((3.0, 1.2, 0.0), (13.0, 2.7, yaw), 0.0, config), NEVER)

@@ -5,7 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from astar_planner.cell_config import CellConfig
+from astar_planner.core.kernels import inlined
 from astar_planner.core.units import Floats
+
+SAFETY_GAP = 0.02
+"""How far a body that has a heading keeps from obstacles, beyond its padding."""
 
 
 class Body(NamedTuple):
@@ -35,6 +39,12 @@ def body_of(config: CellConfig, *, padded: bool = True) -> Body:
     nearest = np.hypot(*(corners + along[:, None] * edges).T).min()
     farthest = np.hypot(*corners.T).max()
     return Body(corners, padding, float(nearest + padding), float(farthest + padding))
+
+
+@inlined
+def travel_of(body: Body, length: float, turn: float) -> float:
+    """Return the farthest that any of the polygon goes, as its origin does `length` and it turns."""
+    return abs(length) + abs(turn) * (body.circumscribed_radius - body.padding)
 
 
 def corners_at(body: Body, poses: Floats) -> Floats:

@@ -15,7 +15,9 @@ from astar_planner.core.units import Floats, Pose
 from astar_planner.robot.body import Body
 
 LARGEST_TURN = 0.09
-"""The most that the heading changes from one pose of a path to the next."""
+"""The most that the heading changes from one pose of a path to the next, on the move."""
+LARGEST_SPIN = 3.0
+"""The same on the spot. The robot turns the short way, so it must be clearly under pi."""
 REVERSE_FACTOR = 2.0
 SIDEWAYS_EXTRA = 0.5
 _NO_LENGTH = 1e-7
@@ -119,7 +121,7 @@ def surcharge(model: MotionModel, motions: Floats, gear_before: int, gear_after:
 
 @allocating_kernel
 def sample(start: Pose, motions: Floats, spacing: float, evenly: bool) -> Floats:
-    """Return (N, 3) poses along motions, at most `spacing` and `LARGEST_TURN` apart.
+    """Return (N, 3) poses along motions, at most `spacing` and the largest turn apart.
 
     Every cusp and corner is a pose. So is the end of every motion, unless spreading `evenly`.
     """
@@ -161,7 +163,7 @@ def _sample_run(run: Floats, spacing: float, poses: Floats) -> int:
     """Write even steps after `poses[0]`, and return how many."""
     measure = 1 if gear_of(motion_at(run, 0)) == 0 else 0  # a spin is measured by its angle
     total = 0.0
-    step = LARGEST_TURN if measure else spacing
+    step = LARGEST_SPIN if measure else spacing
     for index in range(len(run)):
         total += abs(run[index, measure])
         step = min(step, _longest_step(motion_at(run, index)))

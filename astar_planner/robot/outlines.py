@@ -27,6 +27,13 @@ def outlines(config: PlannerConfig, poses: Floats) -> Floats:
     return corners_at(body, poses)
 
 
+def with_spins_filled_in(poses: Floats) -> Floats:
+    """Return the poses with others between them, wherever the yaw changes by much in one step."""
+    path = np.column_stack([poses[:, :2], np.unwrap(poses[:, 2])])
+    marks = np.append(0, np.cumsum(abs(np.diff(path[:, 2])) // 0.1 + 1))
+    return np.column_stack([np.interp(np.arange(marks[-1] + 1), marks, axis) for axis in path.T])
+
+
 def spread_out(poses: Floats, config: PlannerConfig) -> NDArray[np.int64]:
     """Return the indices of poses about a robot's length apart, with the ends and the cusps."""
     along = distances_along(poses)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from astar_planner.core.deadline import Deadline
 from astar_planner.core.kernels import kernel
 from astar_planner.core.units import Floats
-from astar_planner.robot.body import Body, disc
+from astar_planner.robot.body import SAFETY_GAP, Body, disc
 from astar_planner.robot.motion import LARGEST_TURN, MotionModel, sample
 from astar_planner.robot.primitives import (
     HEADINGS,
@@ -20,10 +20,7 @@ from astar_planner.robot.primitives import (
     motion_primitives,
     point_primitives,
 )
-from astar_planner.robot.sweep import Stencil, row_runs, swept_cells
-
-SAFETY_GAP = 0.02
-"""In cells: how far a body that has a heading keeps from obstacles, beyond its padding."""
+from astar_planner.robot.sweep import Stencil, edge_cells, row_runs, swept_cells
 
 _MOVE = np.dtype(
     [
@@ -32,9 +29,15 @@ _MOVE = np.dtype(
         ("factor", "f8"),
         ("extra", "f8"),
         ("clearance", "f8"),  # with more clearance than this at each node of the chain, it is clear
+        ("probe_clearance", "f8"),  # likewise at each of its probes
+        ("outline_reach", "f8"),  # from the chain to the farthest probe
+        ("travel", "f8"),  # of the corner that goes farthest
+        ("first_probe", "i4"),
+        ("last_probe", "i4"),
         ("first_step", "i4"),
         ("last_step", "i4"),
         ("first_span", "i4"),
+        ("first_centre_span", "i4"),
         ("last_span", "i4"),
     ]
 )
@@ -42,18 +45,22 @@ _STEP = np.dtype([("x", "i4"), ("y", "i4"), ("length", "f8")])
 Spans = NDArray[np.int64]
 """Rows of (y, first x, last x + 1, whether only the centre goes there), in cells from a node."""
 _NO_SPANS = np.empty((0, 4), np.int64)
+_NO_PROBES = np.empty((0, 2), np.int64)
+_PROBES_PER_RADIUS = 5
 
 
 class PrimitiveTable(NamedTuple):
     """The moves out of state s are `moves[first[s]:first[s + 1]]`.
 
-    A move's spans leave out what the body covers as it begins, which is known to be clear.
+    A move's spans leave out what the body covers as it begins, which is known to be clear. Its
+    probes are the (x, y) of cells spread round the edge of all that it sweeps.
     """
 
     first: NDArray[np.int64]
     moves: NDArray[Any]
     steps: NDArray[Any]
     spans: Spans
+    probes: NDArray[np.int64]
 
 
 class PrimitiveSet(NamedTuple):
@@ -67,17 +74,18 @@ class PrimitiveSet(NamedTuple):
     """Those of each move in `forwards`."""
     twins: list[int]
     """For each move in `backwards`, its number in `forwards`."""
-    standing: list[Spans]
-    """The cells that the body covers at each heading."""
+    standing: NDArray[np.int64]
+    """[heading]: the spans that the body covers, with empty ones to make the lengths equal."""
     reach: int
     """The most nodes that a move goes along either axis."""
 
 
 class _Swept(NamedTuple):
-    move: Primitive
+    record: NDArray[Any]
+    """With its ranges counted from 0."""
     steps: NDArray[Any]
     spans: Spans
-    clearance: float
+    probes: NDArray[np.int64]
 
 
 def primitive_set(
@@ -130,11 +138,12 @@ class _Builder:
             forwards=_table([self._swept[number][0] for number in range(len(moves))], deadline),
             backwards=_table([self._swept[number][1] for number in twins], deadline),
             plain=_table(
-                [self._measured(move, _NO_SPANS) for move in point_primitives()], deadline
+                [self._measured(move, _NO_SPANS, _NO_PROBES) for move in point_primitives()],
+                deadline,
             ),
             motions=[move.motions for move in moves],
             twins=twins,
-            standing=[_spans(self._standing[heading]) for heading in range(HEADINGS)],
+            standing=_stacked([_spans(self._standing[heading]) for heading in range(HEADINGS)]),
             reach=reach,
         )
 
@@ -143,27 +152,53 @@ class _Builder:
     ) -> tuple[_Swept, _Swept]:
         """Return a move, and its twin that leads from its end to its beginning."""
         start = 0.5, 0.5, float(YAWS[move.source % HEADINGS])
-        poses = sample(start, move.motions, np.inf, evenly=False)
+        pieces = (
+            1 if move.motions[:, 0].any() else int(abs(move.motions[:, 1]).sum() / LARGEST_TURN) + 1
+        )
+        poses = sample(
+            start, np.repeat(move.motions / pieces, pieces, axis=0), np.inf, evenly=False
+        )
         cells = swept_cells(self._body, poses, margin, deadline)
         track = _spans(swept_cells(disc(0.0), poses, margin, deadline), only_the_centre=True)
+        probes = edge_cells(
+            cells, max(round(self._body.circumscribed_radius / _PROBES_PER_RADIUS), 1)
+        )
 
         def from_node(move: Primitive, x: int, y: int) -> _Swept:
             x, y = x * self._pitch, y * self._pitch
             moved = Stencil(cells.left - x, cells.bottom - y, cells.mask.copy())
             _erase(moved, self._standing[move.source % HEADINGS])
-            return self._measured(move, np.vstack([_spans(moved), track - (y, x, x, 0)]))
+            return self._measured(
+                move, np.vstack([_spans(moved), track - (y, x, x, 0)]), probes - (x, y)
+            )
 
         end_x, end_y = move.chain[-1]
         chain = [(x - end_x, y - end_y) for x, y in move.chain[::-1]]
         twin = move._replace(source=move.target, target=move.source, chain=chain)
         return from_node(move, 0, 0), from_node(twin, end_x, end_y)
 
-    def _measured(self, move: Primitive, spans: Spans) -> _Swept:
+    def _measured(self, move: Primitive, spans: Spans, probes: NDArray[np.int64]) -> _Swept:
         chain = np.array(move.chain, np.int64)
         steps = np.empty(len(chain) - 1, _STEP)
         steps["x"], steps["y"] = chain[1:].T
         steps["length"] = self._pitch * np.hypot(*np.diff(chain, axis=0).T)
-        return _Swept(move, steps, spans, _needed_clearance(spans, chain * self._pitch))
+        record = np.zeros(1, _MOVE)
+        for name in ("source", "target", "factor", "extra"):
+            record[name] = getattr(move, name)
+        of_the_body = spans[spans[:, 3] == 0]
+        record["clearance"] = _needed_clearance(of_the_body, chain * self._pitch)
+        if len(probes):
+            record["probe_clearance"] = _needed_clearance(of_the_body, probes)
+            offsets = probes[:, None] - chain[:: len(chain) // 16 + 1] * self._pitch
+            record["outline_reach"] = np.hypot(*offsets.T).min(axis=0).max()
+        lengths, turns, _ = abs(move.motions).T
+        lever = self._body.circumscribed_radius - self._body.padding
+        record["travel"] = lengths.sum() + turns.sum() * lever
+        record["last_step"] = len(steps)
+        record["first_centre_span"] = len(of_the_body)
+        record["last_span"] = len(spans)
+        record["last_probe"] = len(probes)
+        return _Swept(record, steps, spans, probes)
 
 
 def _erase(stencil: Stencil, other: Stencil) -> None:
@@ -179,26 +214,33 @@ def _spans(stencil: Stencil, only_the_centre: bool = False) -> Spans:
     return np.column_stack([spans, np.full(len(spans), only_the_centre, np.int64)])
 
 
+def _stacked(parts: list[Spans]) -> NDArray[np.int64]:
+    stack = np.zeros((len(parts), max(map(len, parts)), 4), np.int64)
+    for layer, part in zip(stack, parts, strict=True):
+        layer[: len(part)] = part
+    return stack
+
+
 def _table(swept_moves: Sequence[_Swept], deadline: Deadline) -> PrimitiveTable:
-    moves = np.empty(len(swept_moves), _MOVE)
-    spans = np.empty((sum(len(swept.spans) for swept in swept_moves), 4), np.int64)
-    step_count = span_count = 0
-    for number, (move, steps, its_spans, clearance) in enumerate(swept_moves):
-        deadline.check()
-        places = step_count, step_count + len(steps), span_count, span_count + len(its_spans)
-        moves[number] = move.source, move.target, move.factor, move.extra, clearance, *places
-        spans[span_count : span_count + len(its_spans)] = its_spans
-        step_count += len(steps)
-        span_count += len(its_spans)
-    first = np.searchsorted(moves["source"], np.arange(moves["source"].max() + 2))
+    moves = np.concatenate([swept.record for swept in swept_moves])
+    for part in ("step", "span", "probe"):
+        firsts = np.cumsum(moves[f"last_{part}"]) - moves[f"last_{part}"]
+        for name in _MOVE.names or ():
+            if name.endswith(f"_{part}"):
+                moves[name] += firsts
+    deadline.check()
     return PrimitiveTable(
-        first, moves, np.concatenate([swept.steps for swept in swept_moves]), spans
+        first=np.searchsorted(moves["source"], np.arange(moves["source"].max() + 2)),
+        moves=moves,
+        steps=np.concatenate([swept.steps for swept in swept_moves]),
+        spans=np.ascontiguousarray(np.concatenate([swept.spans for swept in swept_moves])),
+        probes=np.ascontiguousarray(np.concatenate([swept.probes for swept in swept_moves])),
     )
 
 
 @kernel
 def _needed_clearance(spans: Spans, chain: NDArray[np.int64]) -> float:
-    """Return how far the farthest swept square is from the nearest node of the chain."""
+    """Return how far the farthest swept square is from the nearest cell of a chain."""
     farthest = -1.0
     node = 0
     for span in range(len(spans)):

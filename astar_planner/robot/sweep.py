@@ -49,6 +49,17 @@ def row_runs(stencil: Stencil) -> NDArray[np.int64]:
     return np.column_stack([y[::2] + stencil.bottom, x[::2] + stencil.left, x[1::2] + stencil.left])
 
 
+def edge_cells(stencil: Stencil, spacing: int) -> NDArray[np.int64]:
+    """Return the (x, y) of cells about `spacing` apart round a stencil's edge, corners included."""
+    mask = stencil.mask  # its own rim is never painted
+    inside = mask[:-2, 1:-1] & mask[2:, 1:-1] & mask[1:-1, :-2] & mask[1:-1, 2:]
+    y, x = np.divmod(np.flatnonzero(mask[1:-1, 1:-1] & ~inside), mask.shape[1] - 2)
+    outermost_first = np.argsort(-np.hypot(x - x.mean(), y - y.mean()), kind="stable")
+    cells = np.column_stack([x, y])[outermost_first]
+    kept = np.unique(cells // spacing @ (1, mask.shape[1]), return_index=True)[1]
+    return np.ascontiguousarray(cells[kept] + (stencil.left + 1, stencil.bottom + 1))
+
+
 @kernel
 def _paint_sweep(mask: NDArray[np.bool_], placed: Floats, radius: float, watch: Watch) -> None:
     """Paint the first polygon of [pose, corner, axis], and all that each edge passes over."""

@@ -37,7 +37,7 @@ class Publishers:
 
     def path_of(self, answer: Answer) -> Path:
         """On the executor's thread, return a message that is valid until the next call."""
-        if self._last_built is None or self._last_built[0] is not answer:
+        if self._last_built is None or self._last_built[0].outcome is not answer.outcome:
             self._last_built = None  # its poses are about to be reused
             self._last_built = answer, self._paths.build(header_of(answer), answer.poses)
         return self._last_built[1]

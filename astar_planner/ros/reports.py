@@ -26,7 +26,7 @@ class Reports:
         outcome = answer.outcome
         header = header_of(answer)
         if isinstance(outcome, Plan):
-            status = self._success(outcome, answer.seconds)
+            status = self._success(outcome, answer.clearance, answer.seconds)
         else:
             status = self._refusal(outcome, answer.seconds)
         self._diagnostics.publish(DiagnosticArray(header=header, status=[status]))
@@ -37,7 +37,7 @@ class Reports:
         else:
             self._markers.publish(refusal_markers(header, outcome))
 
-    def _success(self, plan: Plan, seconds: float) -> DiagnosticStatus:
+    def _success(self, plan: Plan, clearance: float | None, seconds: float) -> DiagnosticStatus:
         """A path that does not do quite what was asked is a warning."""
         message = f"a path of {plan.length:.2f} m"
         if plan.escaped:
@@ -50,7 +50,7 @@ class Reports:
             self._log.warning(f"Found {message}")
         values = plan.figures()
         values["expansions"] = values.pop("expanded")
-        return self._status(level, "OK", message, time=seconds, **values)
+        return self._status(level, "OK", message, time=seconds, clearance=clearance, **values)
 
     def _refusal(self, error: PlanningError, seconds: float) -> DiagnosticStatus:
         self._log.warning(str(error))

@@ -2,12 +2,14 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 from astar_planner.core.units import MapEnd
-from astar_planner.errors import ErrorCode, InvalidInputError, PlanningError
+from astar_planner.errors import ErrorCode, PlanningError
 from astar_planner.plan import Plan
 from astar_planner.planner import Planner
+from astar_planner.planners.waypoints import check_goal_count
 from astar_planner.service.active_goal import ActiveGoal
 from astar_planner.service.faults import log_fault, refusal_for
 from astar_planner.service.interface import (
@@ -20,7 +22,7 @@ from astar_planner.service.interface import (
 )
 from astar_planner.service.map_state import MapState
 
-MAX_WAYPOINTS = 1000
+_CLEARANCE_SECONDS = 0.05
 Reply = Callable[[Answer], None]
 
 
@@ -135,8 +137,7 @@ class RequestDispatcher:
         def cancelled() -> bool:
             return self._is_stopping() or request.cancelled()
 
-        if not 0 < (count := len(request.goals)) <= MAX_WAYPOINTS:
-            raise InvalidInputError(f"there must be 1 to {MAX_WAYPOINTS} goals, not {count}")
+        check_goal_count(len(request.goals))
         transform = self._host.frames.transform_pose
         goals = [transform("goal", goal, self._maps.frame) for goal in request.goals]
         return planner.plan_through(self._start_of(request), goals, cancelled=cancelled)
@@ -182,4 +183,16 @@ class RequestDispatcher:
         if channel is Channel.PLAN:
             plan = answer.plan
             self._driven = _DrivenPath(plan, answer.frame, self._maps.version) if plan else None
-        self._host.outputs.announce(answer, channel)
+        self._host.outputs.announce(self._with_clearance(answer), channel)
+
+    def _with_clearance(self, answer: Answer) -> Answer:
+        plan = answer.plan
+        if plan is None:
+            return answer
+        too_late = time.monotonic() + _CLEARANCE_SECONDS
+        try:
+            planner = self._maps.trusted_planner()
+            clearance = planner.clearance(plan, cancelled=lambda: time.monotonic() > too_late)
+        except PlanningError:
+            return answer
+        return replace(answer, clearance=clearance)

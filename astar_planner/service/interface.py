@@ -84,6 +84,8 @@ class Answer:
     frame: str
     stamp: int
     seconds: float = 0.0
+    clearance: float | None = None
+    """The plan's, which is measured once its caller has been answered, if that is quick."""
 
     @property
     def plan(self) -> Plan | None:

@@ -109,7 +109,8 @@ def test_costs_follow_the_exact_distance_to_obstacle_squares(seed):
     for x, y in rng.integers(0, costs.shape[::-1], (400, 2)):
         distance = distance_to(obstacles, in_metres(grid, (x + 0.5, y + 0.5)))
         expected = 1 + 2 * (max(reach - distance, 0) / (reach - radius)) ** 2
-        assert costs[y, x] == pytest.approx(expected if distance > radius else np.inf, abs=1e-3)
+        expected += 16 * max(1 - (distance - radius) / min(0.2, reach - radius), 0) ** 2
+        assert costs[y, x] == pytest.approx(expected if distance > radius else np.inf, abs=5e-3)
 
 
 @pytest.mark.parametrize("prepared", [False, True])

@@ -73,10 +73,11 @@ def test_a_fork_docks_round_a_pole_and_backs_off_it(model, yaw):
     dock = (3.5 - 0.35 * math.cos(yaw), 3.5 - 0.35 * math.sin(yaw), yaw)
     checked_plan(Planner(grid, robot(model, False, FORK)), (1, 1, 0), dock, FORK)
     checked_plan(Planner(grid, robot(model, True, FORK)), dock, (1, 1, 0), FORK)
-    assert (
-        refusal(Planner(grid, robot(model, False, FORK)).plan, dock, (1, 1, 0)).cause
-        == "NO_ROOM_TO_TURN"
-    )
+    forwards_only = Planner(grid, robot(model, False, FORK))
+    if model == "omni":  # it can waddle out, by sliding to each side in turn
+        checked_plan(forwards_only, dock, (1, 1, 0), FORK)
+    else:
+        assert refusal(forwards_only.plan, dock, (1, 1, 0)).cause == "NO_ROOM_TO_TURN"
 
 
 def test_a_pole_wholly_inside_the_footprint_is_a_collision():
@@ -276,6 +277,7 @@ def test_limits_of_time_and_memory_leave_the_planner_usable(monkeypatch):
     planner.configure(replace(planner.config, max_planning_time=60))
     with monkeypatch.context() as patch:
         patch.setattr(tree, "MEMORY_LIMIT", 1 << 10)
+        patch.setattr("astar_planner.search.hybrid.tree.MOST_STATES", 100)
         assert refusal(planner.plan, *ends).code == "MEMORY_LIMIT"
     checked_plan(planner, *ends)
 

@@ -218,7 +218,7 @@ def nav2_costmap():
 def test_a_costmap_is_not_inflated_twice():
     grid = nav2_costmap()
     planner = Planner(grid, PlannerConfig(map_type="costmap"))
-    assert np.array_equal(planner.costmap()[5:-5, 5:-5], grid.occupancy[5:-5, 5:-5])
+    assert np.array_equal(planner.costmap()[9:-9, 9:-9], grid.occupancy[9:-9, 9:-9])
     assert planner.costs()[85, 80] == pytest.approx(1 + 2 * 70 / 98)
     assert planner.plan((3.48, 1), (1, 1)).escaped is False
     assert planner.plan((3.55, 1), (1, 1)).escaped

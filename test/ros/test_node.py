@@ -11,7 +11,14 @@ from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped
 from nav_msgs.msg import OccupancyGrid, Odometry, Path
 from nav_msgs.srv import GetPlan
 from node_session import CONFIG, DIVIDED, GOAL, START, message_of
-from oracles import assert_clear, assert_polygon_clear, obstacle_shape, open_trips, shared
+from oracles import (
+    assert_clear,
+    assert_polygon_clear,
+    distance_to,
+    obstacle_shape,
+    open_trips,
+    shared,
+)
 from rcl_interfaces.srv import DescribeParameters, GetParameters
 from rclpy.qos import DurabilityPolicy
 from scenes import room
@@ -37,6 +44,8 @@ def test_get_plan_answers_and_publishes(ros):
     assert report["code"] == "OK"
     assert int(report["expansions"]) > 0
     assert float(report["time"]) > 0
+    gap = distance_to(obstacle_shape(DIVIDED), poses) - 0.22
+    assert float(report["clearance"]) == pytest.approx(gap, abs=1e-4)
     late = ros.client.listen(Path, "plan")
     ros.wait(lambda: late)
     assert late == [path]

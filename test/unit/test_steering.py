@@ -23,7 +23,7 @@ def model_of(name, reverse):
 
 
 def ways(model, a, b):
-    return connections(model, tuple(map(float, a)), tuple(map(float, b)), with_arcs=True)[0]
+    return connections(model, tuple(map(float, a)), tuple(map(float, b)), thorough=True)[0]
 
 
 def integrated(pose, motions):
@@ -74,3 +74,20 @@ def test_every_way_keeps_to_the_model(name, reverse):
 )
 def test_a_cars_shortest_way_has_its_known_length(reverse, goal, length):
     assert shortest(model_of("ackermann", reverse), goal) == pytest.approx(length)
+
+
+def test_no_way_by_a_third_pose_beats_a_reversing_cars_shortest():
+    """A missing family of curves would show as a broken triangle inequality."""
+    model, rng = model_of("ackermann", True), np.random.default_rng(2)
+    for goal in rng.uniform((-4, -4, -3), (4, 4, 3), (150, 3)):
+        direct = shortest(model, goal)
+        for third in rng.uniform(-1, 1, (20, 3)) * (1, 0.5, 1):
+            onwards = abs(ways(model, third, goal)[..., 0]).sum(axis=1).min()
+            assert direct <= shortest(model, third) + onwards + 1e-9
+
+
+@pytest.mark.parametrize(("goal", "pieces"), [((0, 0.3, 0), 4), ((0, 6, 0), 5), ((1, 5, -1.5), 4)])
+def test_some_shortest_ways_have_more_than_three_pieces(goal, pieces):
+    found = ways(model_of("ackermann", True), (0, 0, 0), goal)
+    lengths = abs(found[..., 0])
+    assert np.count_nonzero(lengths[lengths.sum(axis=1).argmin()] > 1e-6) == pieces

@@ -1,6 +1,7 @@
 """Why no route joins two clear points. The cause is sought when it is first asked for."""
 
 import functools
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -50,13 +51,13 @@ def no_way(
 def no_manoeuvre(
     space: ConfigurationSpace,
     config: PlannerConfig,
-    start: Point,
-    goal: Point,
+    ends: tuple[Point, Point],
+    stop: Point | None,
     tolerance: float,
     deadline: Deadline,
 ) -> PlanningError:
-    """Refuse a trip that the inscribed circle can make, but the robot cannot."""
-    why = functools.partial(_why_no_manoeuvre, config, start, goal, tolerance)
+    """Refuse a trip that the inscribed circle can make, but on which the robot has to `stop`."""
+    why = functools.partial(_why_no_manoeuvre, config, ends, stop, tolerance)
     return _refusal(why, space, deadline)
 
 
@@ -151,33 +152,33 @@ def _why_no_way(
 
 def _why_no_manoeuvre(
     config: PlannerConfig,
-    start: Point,
-    goal: Point,
+    ends: tuple[Point, Point],
+    stop: Point | None,
     tolerance: float,
     space: ConfigurationSpace,
     deadline: Deadline,
 ) -> Reason:
-    needed = metres(space, 2 * space.body.circumscribed_radius)
-    if neck := _bottleneck(
-        space.obstacles, (start, goal), 2 * space.body.circumscribed_radius, deadline
-    ):
+    reach = space.body.circumscribed_radius
+    needed = metres(space, 2 * reach)
+    neck = _bottleneck(space.obstacles, ends, 2 * reach, deadline)
+    if neck and (stop is None or math.dist(neck.middle, stop) <= 2 * reach):
         place = space.grid.to_metres(*neck.middle)
         width = metres(space, neck.width)
         where = _narrows(f"{width:.2f}", place)
     else:
-        gap, end = _tighter_end(space, start, goal)
-        place = space.grid.to_metres(*end)
+        gap, point = _tighter_end(space, *((stop,) if stop else ends))
+        place = space.grid.to_metres(*point)
         width = metres(space, 2 * gap)
-        where = f"the tighter end, {written(place)}, has {metres(space, gap):.2f} m of clearance"
-    finding = (
-        f"the robot has no room to manoeuvre from the start to the goal: {where}; "
-        f"the robot is up to {needed:.2f} m across"
-    )
+        where = f"{'it gets no farther than' if stop else 'the tighter end is'} {written(place)}"
+        where += f", which is {metres(space, gap):.2f} m from an obstacle"
+    need = f"turning on the spot takes a circle {needed:.2f} m wide"
+    if config.motion_model == "ackermann":
+        need = f"it turns no tighter than {config.minimum_turning_radius:.2f} m"
+    finding = f"the robot has no room to manoeuvre from the start to the goal: {where}, and {need}"
     remedy = "Choose another place or yaw"
     if not config.allow_reverse:
         remedy += ", or set allow_reverse to true"
     if config.motion_model == "ackermann":
-        finding += f" and turns no tighter than {config.minimum_turning_radius:.2f} m"
         remedy += ", or check minimum_turning_radius"
     message = sentences(space, finding, tolerance, remedy)
     return Reason(message, Cause.NO_ROOM_TO_TURN, place, width, needed)

@@ -56,7 +56,7 @@ def first_links(
 ) -> Iterator[Link]:
     """Yield one link to each patch of free cells near `point`: a second would lead nowhere new."""
     reach = space.radius + LINK_SLACK
-    left, bottom, _, _ = box = space.around(point, reach)
+    left, bottom, _, _ = box = space.field.around(point, reach)
     patches = label_passable(space.field.window(*box, deadline), deadline)
     linked = set()
     for ring in free_cells_outwards(space, point, reach, deadline):

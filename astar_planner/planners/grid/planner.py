@@ -8,6 +8,7 @@ from astar_planner.collision.obstacles import clearance_at, known_only, polyline
 from astar_planner.core.deadline import Deadline
 from astar_planner.core.units import Endpoint, Floats, Pose, centre
 from astar_planner.costmap.configuration_space import ConfigurationSpace
+from astar_planner.costmap.terrain import on_terrain, polyline_cost
 from astar_planner.planners.backend import CellPath, CellQuery, PlannerBackend, StartCandidate
 from astar_planner.planners.grid.routing import Router
 from astar_planner.planners.grid.smoothing import join_ends, smooth_and_space
@@ -51,7 +52,7 @@ class GridPlanner(PlannerBackend):
             cost=route.cost,
             expanded=route.expanded,
             bound=route.bound,
-            reached=reached,
+            reached=query.goal._replace(point=reached),
             escaped=router.needs_escape,
         )
 
@@ -62,6 +63,9 @@ class GridPlanner(PlannerBackend):
             return None  # it would have to double back
         points = with_lead_in(start[:2], rest[:, :2], config.path_spacing)
         return facing_onwards(points, start[2], deadline) if len(points) > 1 else None
+
+    def cost_of(self, path: Floats, config: CellConfig, deadline: Deadline) -> float:
+        return on_terrain(self._space, lambda terrain: polyline_cost(terrain, path), deadline)
 
     def is_clear(self, path: Floats) -> bool:
         radius = self._space.radius

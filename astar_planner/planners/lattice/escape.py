@@ -14,7 +14,7 @@ from astar_planner.collision.footprint_checker import (
     FootprintChecker,
     encloses_an_obstacle,
     gap_at,
-    sweep_is_clear,
+    pose_is_clear,
     sweep_keeps,
 )
 from astar_planner.collision.obstacles import NO_VALUE, clearance_at, known_only, polyline_clearance
@@ -23,7 +23,8 @@ from astar_planner.core.deadline import Deadline
 from astar_planner.core.geometry import pose_of
 from astar_planner.core.units import Floats, Pose
 from astar_planner.costmap.configuration_space import ConfigurationSpace
-from astar_planner.planners.lattice.analytic_expansion import SteeringContext
+from astar_planner.costmap.motion_cost import SteeringContext
+from astar_planner.robot.body import SAFETY_GAP
 from astar_planner.robot.motion import Motion, MotionModel, moved, sample
 
 FARTHEST = 4
@@ -75,7 +76,7 @@ def escape(
             if place in seen or travelled > FARTHEST * (reach + 1):
                 continue
             if state.is_free:
-                is_allowed = sweep_is_clear(steering.checker, poses)
+                is_allowed = sweep_keeps(steering.checker, poses, SAFETY_GAP)
             else:
                 is_short = travelled <= reach + 1 + 1e-9
                 is_allowed = is_short and _is_safe(bare, poses, least_gap)
@@ -87,7 +88,7 @@ def escape(
                     poses=np.concatenate([state.poses, poses[1:]]),
                     travelled=travelled,
                     price=state.price + price,
-                    is_free=sweep_is_clear(steering.checker, poses[-1:]),
+                    is_free=pose_is_clear(steering.checker, end),
                 )
                 # A look ahead shows what a turn is good for before it has gained any room.
                 ahead = moved(

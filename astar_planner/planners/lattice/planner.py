@@ -1,46 +1,49 @@
 """The `PlannerBackend` of a robot whose heading matters: a polygon or a car."""
 
 import math
-from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
 from astar_planner.cell_config import CellConfig
-from astar_planner.collision.footprint_checker import sweep_is_clear
+from astar_planner.collision.footprint_checker import pose_is_clear, sweep_is_clear
 from astar_planner.collision.obstacles import known_only
 from astar_planner.core.deadline import Deadline
 from astar_planner.core.geometry import pose_of
-from astar_planner.core.units import Endpoint, Floats, Point, Pose, centre
+from astar_planner.core.units import Endpoint, Floats, Pose
 from astar_planner.costmap.configuration_space import ConfigurationSpace
-from astar_planner.costmap.free_cells import free_cells_outwards
+from astar_planner.costmap.motion_cost import nearness_along
+from astar_planner.costmap.terrain import on_terrain
 from astar_planner.planners import diagnosis
 from astar_planner.planners.backend import CellPath, CellQuery, PlannerBackend, StartCandidate
 from astar_planner.planners.grid.planner import GridPlanner
-from astar_planner.planners.grid.routing import Router
 from astar_planner.planners.lattice.escape import FARTHEST, escape, stays_as_shallow
-from astar_planner.planners.lattice.multi_resolution import MotionRoute, MultiResolutionLattice
-from astar_planner.planners.lattice.smoothing import smooth_and_sample, without_repeats
+from astar_planner.planners.lattice.goals import nearest_route, poses_at
+from astar_planner.planners.lattice.guide import Guides
+from astar_planner.planners.lattice.lattices import Lattices
+from astar_planner.planners.lattice.routes import Situation
+from astar_planner.planners.lattice.routing import Router
+from astar_planner.planners.lattice.smoothing import sampled, shortened, without_repeats
 from astar_planner.robot.motion import sample
-from astar_planner.robot.primitives import YAWS
-
-# Any route will do to show that the inscribed circle can pass.
-_CIRCLE_WEIGHT = 1000.0
 
 
 class LatticePlanner(PlannerBackend):
-    """Searches a state lattice. The yaws of its paths never jump."""
+    """Searches a state lattice and, where that is too coarse, continuous poses.
+
+    The yaws of its paths never jump.
+    """
 
     def __init__(self, space: ConfigurationSpace, config: CellConfig) -> None:
         self._space = space
         self._circle = GridPlanner(space, config)
-        self.lattices = MultiResolutionLattice(space, config)
+        self.lattices = Lattices(space, config)
+        self._last_router: Router | None = None
         self.caches = [self.lattices, self._circle.search]
 
     def start_candidates(self, start: Endpoint, deadline: Deadline) -> list[StartCandidate]:
         space = self._space
-        poses = _poses_at(start, 0.0)
-        if any(self.is_clear(np.array([pose])) for pose in poses):
+        poses = poses_at(start, 0.0)
+        if any(pose_is_clear(self.lattices.checker, pose) for pose in poses):
             return [StartCandidate(start, None)]
 
         def candidate(pose: Pose) -> StartCandidate:
@@ -58,29 +61,27 @@ class LatticePlanner(PlannerBackend):
         return circle
 
     def find_path(self, query: CellQuery) -> CellPath:
-        steering = self.lattices.steering(query.config)
+        situation = self._situation(query.config, query.deadline)
+        settings = query.config.settings
         dx, dy = np.subtract(query.goal.point, query.start.point)
         bearing = math.atan2(dy, dx)
-        starts = self._clear_poses(query.start, bearing)
+        poses = poses_at(query.start, bearing)
+        starts = [pose for pose in poses if pose_is_clear(situation.steering.checker, pose)]
         escaped = not starts
-        lead_in = np.empty((0, 3))
+        way_out = np.empty((0, 3))
         if escaped:
-            stuck = _poses_at(query.start, bearing)[0]
-            # Gaps depend on which clearances are known, and the escape must not.
-            reach = (FARTHEST + 1) * (self._space.body.circumscribed_radius + 2)
-            self.lattices.clearances.window(*self._space.around(stuck[:2], reach), query.deadline)
-            way_out = escape(self._space, steering, stuck, query.deadline)
-            if way_out is None:
-                raise diagnosis.body_overlaps(self._space, "start", query.start)
+            way_out = self._way_out(situation, query.start, poses[0])
             starts = [pose_of(way_out[-1])]
-            lead_in = way_out[:-1]
-        route, reached = self._route(query, starts, bearing)
-        free_yaws = query.start.yaw is None and not escaped, query.goal.yaw is None
-        poses = smooth_and_sample(
-            self._space, steering, route.sequence, free_yaws, query.config, query.deadline
-        )
+        guides = Guides(self._space, self._circle.search, starts[0][:2], query.deadline)
+        self._last_router = Router(situation, self.lattices, guides, starts)
+        route, reached = nearest_route(situation, self._last_router, guides, query, bearing)
+        sequence = route.sequence
+        if settings.smooth and settings.connectivity == 8:
+            free_yaws = query.start.yaw is None and not escaped, query.goal.yaw is None
+            sequence = shortened(situation, sequence, free_yaws) or sequence
+        path = np.concatenate([way_out[:-1], sampled(situation, sequence)])
         return CellPath(
-            poses=without_repeats(np.concatenate([lead_in, poses]), query.deadline),
+            poses=without_repeats(path, query.deadline),
             cost=route.cost,
             expanded=route.expanded,
             bound=route.bound,
@@ -88,64 +89,36 @@ class LatticePlanner(PlannerBackend):
             escaped=escaped,
         )
 
-    def _route(
-        self, query: CellQuery, starts: list[Pose], bearing: float
-    ) -> tuple[MotionRoute, Point]:
-        """Return the route to the nearest place that has one, or raise the first refusal."""
-        space = self._space
-        start = starts[0][:2]
-        tolerance = query.tolerance
-        deadline = query.deadline
-        circle = Router(space, self._circle.search, start, _CIRCLE_WEIGHT, deadline)
-        refusal = None
-        failed: list[Point] = []
-        for place in self._places(query):
-            # Places within a node of one that cannot be reached would fail the same way.
-            if any(math.dist(place, other) < self.lattices.pitch for other in failed):
-                continue
-            goals = self._clear_poses(query.goal._replace(point=place), bearing)
-            if not goals:
-                refusal = refusal or diagnosis.body_overlaps(space, "goal", query.goal, tolerance)
-            elif not circle.to_point(place):
-                refusal = refusal or diagnosis.no_way(space, start, place, tolerance, deadline)
-            elif route := self.lattices.between(starts, goals, query.config, deadline):
-                return route, place
-            else:
-                failed.append(place)
-                refusal = refusal or diagnosis.no_manoeuvre(
-                    space, query.config.settings, start, place, tolerance, deadline
-                )
-        assert refusal is not None
-        try:
-            raise refusal
-        finally:
-            del refusal  # or its traceback would hold it, and it a map, in a cycle
+    def _situation(self, config: CellConfig, deadline: Deadline) -> Situation:
+        return Situation(self._space, self.lattices.steering(config), config, deadline)
 
-    def _places(self, query: CellQuery) -> Iterator[Point]:
-        """Yield the goal, then the free centres within the tolerance, nearest first."""
-        goal = query.goal.point
-        yield goal
-        if query.tolerance:
-            for ring in free_cells_outwards(self._space, goal, query.tolerance, query.deadline):
-                for x, y in zip(*ring.T.tolist(), strict=True):
-                    query.deadline.check()
-                    yield centre((x, y))
-
-    def _clear_poses(self, end: Endpoint, bearing: float) -> list[Pose]:
-        return [pose for pose in _poses_at(end, bearing) if self.is_clear(np.array([pose]))]
+    def _way_out(self, situation: Situation, start: Endpoint, stuck: Pose) -> Floats:
+        space, steering, _, deadline = situation
+        # Gaps depend on which clearances are known, and the escape must not.
+        space.fill_around(start.point, FARTHEST * (space.body.circumscribed_radius + 2), deadline)
+        way_out = escape(space, steering, stuck, deadline)
+        if way_out is None:
+            raise diagnosis.body_overlaps(space, "start", start)
+        return way_out
 
     def rejoin(
         self, start: Pose, rest: Floats, config: CellConfig, deadline: Deadline
     ) -> Floats | None:
-        steering = self.lattices.steering(config)
-        with_arcs = config.settings.connectivity == 8
+        situation = self._situation(config, deadline)
+        in_any_direction = config.settings.connectivity == 8
         onto = pose_of(rest[0])
-        route = self.lattices.direct([start], [onto], steering, deadline, with_arcs=with_arcs)
+        route = situation.direct([start], [onto], thorough=in_any_direction)
         if route is None:
             return None
-        link = sample(*route.sequence, steering.spacing, evenly=False)
+        smooth = shortened(situation, route.sequence) if in_any_direction else None
+        link = sample(*(smooth or route.sequence), config.path_spacing, evenly=False)
         link[:, 2] += math.tau * round((onto[2] - link[-1, 2]) / math.tau)
         return without_repeats(np.concatenate([link[:-1], rest]), deadline)
+
+    def cost_of(self, path: Floats, config: CellConfig, deadline: Deadline) -> float:
+        steering = self.lattices.steering(config)
+        nearness = on_terrain(self._space, lambda _: nearness_along(steering, path), deadline)
+        return nearness + self._circle.cost_of(path, config, deadline)
 
     def is_clear(self, path: Floats) -> bool:
         return not len(path) or sweep_is_clear(self.lattices.checker, path)
@@ -160,14 +133,11 @@ class LatticePlanner(PlannerBackend):
         return sweep_is_clear(checker._replace(obstacles=known_only(checker.obstacles)), path)
 
     def explored(self) -> NDArray[np.bool_]:
-        return self.lattices.explored()
+        cells = np.zeros(self._space.grid.occupancy.shape, np.bool_)
+        for rows_and_columns in self._last_router.reached() if self._last_router else ():
+            cells[rows_and_columns] = True
+        return cells
 
 
 def _unknown_count(candidate: StartCandidate) -> int:
     return int(candidate.unknown.mask.sum()) if candidate.unknown else 0
-
-
-def _poses_at(end: Endpoint, bearing: float) -> list[Pose]:
-    """Return an endpoint's pose or, if any yaw will do, at `bearing` and at the lattice's yaws."""
-    yaws = [bearing, *YAWS.tolist()] if end.yaw is None else [end.yaw]
-    return [(*end.point, yaw) for yaw in yaws]

@@ -4,48 +4,53 @@ import math
 
 import numpy as np
 
-from astar_planner.cell_config import CellConfig
-from astar_planner.collision.footprint_checker import sweep_is_clear
+from astar_planner.collision.footprint_checker import pose_is_clear, sweep_is_clear
 from astar_planner.core.deadline import Deadline
 from astar_planner.core.geometry import put, row
 from astar_planner.core.kernels import allocating_kernel
 from astar_planner.core.units import Floats, Pose
 from astar_planner.core.watch import must_stop
-from astar_planner.costmap.configuration_space import ConfigurationSpace
+from astar_planner.costmap.motion_cost import SteeringContext, tally
 from astar_planner.costmap.terrain import Terrain, smoothed_in_time
-from astar_planner.planners.lattice.analytic_expansion import SteeringContext, best_way, floor_cost
+from astar_planner.planners.lattice.analytic_expansion import best_way
+from astar_planner.planners.lattice.routes import Situation, merged
+from astar_planner.planners.lattice.slight_turns import steered_through
 from astar_planner.robot.motion import (
     MotionSequence,
     gear_of,
     motion_at,
-    moved,
     sample,
     surcharge,
 )
+from astar_planner.robot.steering import PIECES
 
 _STANDING_STILL = 1e-7, 1e-7, 1e-5
 
 
-def smooth_and_sample(
-    space: ConfigurationSpace,
-    steering: SteeringContext,
-    way: MotionSequence,
-    free_yaws: tuple[bool, bool],
-    config: CellConfig,
-    deadline: Deadline,
-) -> Floats:
-    """Return (N, 3) poses along a clear way, shortened if `config` asks for it.
+def shortened(
+    situation: Situation, sequence: MotionSequence, free_yaws: tuple[bool, bool] = (False, False)
+) -> MotionSequence | None:
+    """Return a clear sequence with shortcuts and without needless stops, if there is time.
 
     `free_yaws` says whether the start and the goal may be turned.
     """
+    steering = situation.steering
 
-    def shortened(terrain: Terrain) -> MotionSequence:
-        once = _shortcut(steering, terrain, *way, free_yaws)
-        return MotionSequence(*_shortcut(steering, terrain, *once, free_yaws))
+    def smooth(terrain: Terrain) -> MotionSequence:
+        once = _shortcut(steering, terrain, *sequence, free_yaws)
+        twice = MotionSequence(*_shortcut(steering, terrain, *once, free_yaws))
+        return (
+            steered_through(steering, terrain, twice) if steering.model.turns_on_the_spot else twice
+        )
 
-    if config.settings.smooth and config.settings.connectivity == 8:
-        way = smoothed_in_time(space, shortened, deadline) or way
-    start, motions = way
+    return smoothed_in_time(situation.space, smooth, situation.deadline)
+
+
+def sampled(situation: Situation, sequence: MotionSequence) -> Floats:
+    """Return (N, 3) poses along a clear sequence, as evenly spaced as is safe."""
+    _, steering, config, deadline = situation
+    start = sequence.start
+    motions = merged(sequence.motions)
     config.check_path_length(abs(motions[:, 0]).sum())
     # Even steps cut across the joints between motions, so they need a check of their own.
     even = sample(start, motions, steering.spacing, evenly=True)
@@ -69,14 +74,10 @@ def _shortcut(
     An end whose yaw is free may be turned to face along the way, so the start is returned too.
     """
     last = len(motions)
-    poses = np.empty((last + 1, 3))
-    costs = np.zeros(last + 1)
-    put(poses, 0, start)
+    poses, costs = tally(steering, terrain, start, motions)
     for index in range(last):
-        here = row(poses, index)
-        costs[index + 1] = costs[index] + floor_cost(terrain, here, motions[index : index + 1])
-        put(poses, index + 1, moved(here, motion_at(motions, index), 1.0))
-    shorter = np.empty((3 * last, 3))
+        costs[index + 1] += costs[index]
+    shorter = np.empty((PIECES * last, 3))
     count = 0
     anchor = 0
     while anchor < last:
@@ -88,16 +89,23 @@ def _shortcut(
             a = row(poses, anchor)
             b = row(poses, far)
             bearing = math.atan2(b[1] - a[1], b[0] - a[0])
-            a = (a[0], a[1], bearing) if anchor == 0 and free_yaws[0] else a
-            b = (b[0], b[1], bearing) if far == last and free_yaws[1] else b
+            if (
+                anchor == 0
+                and free_yaws[0]
+                and pose_is_clear(steering.checker, (a[0], a[1], bearing))
+            ):
+                a = a[0], a[1], bearing
+            if far == last and free_yaws[1]:
+                b = b[0], b[1], bearing
             gears = (
                 gear_of(motion_at(shorter, count - 1)) if count else 0,
                 gear_of(motion_at(motions, far)) if far < last else 0,
             )
             budget = costs[far] - costs[anchor]
             budget += surcharge(steering.model, motions[anchor:far], gears[0], gears[1])
+            budget *= 1 + 1e-9
             direct, cost = best_way(
-                steering, terrain, (a, b), gears, budget * (1 + 1e-9), with_arcs=True
+                steering, terrain, (a, b), gears, budget, thorough=True, dearest=budget
             )
             if cost < np.inf:
                 way = direct

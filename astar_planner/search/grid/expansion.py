@@ -6,8 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from astar_planner.core.kernels import inlined, kernel, prefetch
-from astar_planner.core.units import Cell
-from astar_planner.costmap.cost_field import TILE_SHIFT
+from astar_planner.core.units import TILE_SHIFT, Cell
 from astar_planner.search.grid.graph import Graph, position_of
 from astar_planner.search.grid.heuristics import estimate_at
 from astar_planner.search.grid.moves import NO_MOVE, STEP_X, STEP_Y

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from astar_planner.core.deadline import Deadline
-from astar_planner.costmap.cost_field import TILE_SHIFT, CostField
+from astar_planner.core.units import TILE_SHIFT
+from astar_planner.costmap.cost_field import CostField
 from astar_planner.search.grid import expansion, greedy, optimal
 from astar_planner.search.grid.graph import Graph
 from astar_planner.search.grid.visits import Visits, trace

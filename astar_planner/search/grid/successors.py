@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from astar_planner.core.kernels import inlined, leading_zeros, trailing_zeros
-from astar_planner.costmap.cost_field import TILE, TILE_SHIFT, Costs
+from astar_planner.core.units import TILE, TILE_SHIFT
+from astar_planner.costmap.cost_field import Costs
 from astar_planner.search.grid.moves import STEP_X, STEP_Y
 
 _ROOT_2 = math.sqrt(2)

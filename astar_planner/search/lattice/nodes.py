@@ -10,7 +10,8 @@ from astar_planner.core.deadline import Deadline
 from astar_planner.core.kernels import inlined, kernel
 from astar_planner.core.units import Box, Cell, Floats
 from astar_planner.costmap.configuration_space import ConfigurationSpace
-from astar_planner.costmap.cost_field import CostField
+from astar_planner.costmap.cost_field import CostField, Costs
+from astar_planner.costmap.proximity import Proximity
 from astar_planner.robot.primitive_table import PrimitiveSet, Spans
 
 BORDER = 2
@@ -27,6 +28,10 @@ class Nodes(NamedTuple):
     pitch: int
     ready: NDArray[np.bool_]
     obstacles: Obstacles
+    clearances: Costs
+    """Of every cell, padded."""
+    proximity: Proximity
+    inscribed_radius: float
 
 
 class Lattice:
@@ -44,12 +49,22 @@ class Lattice:
         columns, rows = (size + 2 * BORDER for size in self._size)
         self._values = np.zeros((rows, columns), _NODE)
         ready = np.zeros(((rows >> BLOCK_SHIFT) + 1, (columns >> BLOCK_SHIFT) + 1), np.bool_)
-        self.nodes = Nodes(self._values.ravel(), columns, pitch, ready, space.obstacles)
+        self.nodes = Nodes(
+            self._values.ravel(),
+            columns,
+            pitch,
+            ready,
+            space.obstacles,
+            clearances.padded,
+            space.proximity,
+            space.body.inscribed_radius,
+        )
+        self._body_reach = int(space.body.circumscribed_radius) + 3
 
     def refresh(self, obstacles: Obstacles, changes: list[Box]) -> None:
         """Look at new obstacles, and forget the blocks that some changed boxes can affect."""
         self.nodes = self.nodes._replace(obstacles=obstacles)
-        margin = self.moves.reach + BORDER + 1
+        margin = self.moves.reach + BORDER + 1 + self._body_reach // self.pitch + 1
         for box in (field.affected_by(box) for box in changes for field in self._fields.values()):
             left, bottom, right, top = (edge // self.pitch + BORDER for edge in box)
             blocks_along = (
@@ -91,6 +106,8 @@ class Lattice:
         )
         # Nothing is written until the deadline can no longer cut in, for ready blocks overlap it.
         windows = {name: field.window(*edges, deadline) for name, field in self._fields.items()}
+        clearances = self._fields["clearance"]
+        clearances.window(*clearances.grown(edges, self._body_reach), deadline)  # for the probes
         self._values[low[1] : high[1], low[0] : high[0]]["cost"] = np.inf
         for name, window in windows.items():
             inside[name] = window[::pitch, ::pitch]
@@ -124,3 +141,17 @@ def spans_are_clear(nodes: Nodes, node: int, spans: Spans) -> bool:
             if blocks(obstacles, value) | (value == inscribed):
                 return False
     return True
+
+
+@kernel
+def least_clearance(nodes: Nodes, node: int, probes: NDArray[np.int64]) -> float:
+    """Return the least clearance of some cells, given by their (x, y) from a node."""
+    x, y = cell_of(nodes, node)
+    rows, columns = nodes.clearances.shape
+    least = np.float32(np.inf)
+    for probe in range(len(probes)):
+        # Off the map, a negative index becomes a large one, and so reads the blocked border.
+        row = min(np.uint64(y + 1 + probes[probe, 1]), np.uint64(rows - 1))
+        column = min(np.uint64(x + 1 + probes[probe, 0]), np.uint64(columns - 1))
+        least = min(least, nodes.clearances[row, column])
+    return float(least)

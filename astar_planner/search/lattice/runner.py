@@ -1,5 +1,6 @@
 """One search on a lattice: what it stores, and the driver of its slices."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -57,10 +58,11 @@ class Runner:
         self.state["limit"] = limit
         self._advance(role, seeds, 0)
 
-    def run(self, role: Role, deadline: Deadline, most: int = 1 << 30) -> int:
-        """Run a slice of up to `most` removals, and supply any memory or nodes that it needs."""
+    def run(self, role: Role, deadline: Deadline, last: float = math.inf) -> int:
+        """Run a slice, to at most `last` expansions in all, and supply what it needs."""
         deadline.check()
-        status = self._advance(role, _NO_SEEDS, min(most, self._slice))
+        self.state["last"] = min(last, 1 << 62)
+        status = self._advance(role, _NO_SEEDS, self._slice)
         if status == NEEDS_ROOM:
             self.tree = tree.with_room(self.tree, tree.SPARE, deadline)
             self.queue = queue.with_room(self.queue, deadline)

@@ -5,7 +5,7 @@ costs. The *guide* carries on from there without headings, only as far as it is 
 are the *main* search's heuristic. That search runs from the start until it meets the perimeter.
 """
 
-import functools
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,13 +13,10 @@ from numpy.typing import NDArray
 
 from astar_planner.core.deadline import Deadline
 from astar_planner.core.units import Floats, Point
-from astar_planner.search.anytime import best_in_time
 from astar_planner.search.lattice.nodes import Lattice
 from astar_planner.search.lattice.runner import Runner, Seeds
 from astar_planner.search.lattice.steps import GUIDE, MAIN, PERIMETER, Role
-from astar_planner.search.slices import FINISHED, NEEDS_GUIDE
-
-_HURRIED_WEIGHTS = (2.5, 1.5, 1.2)
+from astar_planner.search.slices import FINISHED, NEEDS_GUIDE, OPTIMALITY_GAP
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,24 +30,21 @@ class LatticeRoute:
 
 
 class LatticeSearch:
-    """Searches one lattice, for one caller at a time, with a perimeter of so many states.
+    """Searches one lattice, one query after another, with a perimeter of so many states.
 
     Attributes:
-        expanded: How many states the last call of `find` expanded.
-        least_possible: It showed that no route, and no limit that it was given, is under this.
+        is_finished: Whether the present search has its answer.
     """
 
     def __init__(self, lattice: Lattice, perimeter_states: int) -> None:
-        self._perimeter_states = perimeter_states
-        self.least_possible = 0.0
         self.lattice = lattice
-        self.expanded = 0
-        moves = lattice.moves
-        self._perimeter, self._guide, self._main = (
-            Runner(lattice, table) for table in (moves.backwards, moves.plain, moves.forwards)
-        )
+        self.is_finished = True
+        self._perimeter_states = perimeter_states
+        self._perimeter = Runner(lattice, lattice.moves.backwards)
+        self._guide = Runner(lattice, lattice.moves.plain)
+        self._main = Runner(lattice, lattice.moves.forwards)
 
-    def find(
+    def begin(
         self,
         starts: Seeds,
         goals: Seeds,
@@ -58,99 +52,65 @@ class LatticeSearch:
         weight: float,
         limit: float,
         deadline: Deadline,
-    ) -> LatticeRoute | None:
-        """Return the cheapest route, within `weight`, if there is one that costs under `limit`.
-
-        The body must be clear at each of `starts` and `goals`.
-        The starts are `near` a point in cell coordinates. If time runs short, so may the route.
-        """
-        perimeter = self._perimeter
-        guide = self._guide
-
-        def role(kind: int, weight: float = 1.0) -> Role:
-            return Role(kind, weight, near, perimeter.tree, guide.tree)
-
-        perimeter.begin(role(PERIMETER), goals, limit, deadline)
-        while left := self._perimeter_states - int(perimeter.state["expanded"]):
-            if perimeter.run(role(PERIMETER), deadline, left) == FINISHED:
-                break
-        guide.begin(role(GUIDE), perimeter.frontier(), 0.0, deadline)
-        self.expanded = int(perimeter.state["expanded"])
-
-        def search(weight: float, runner: Runner | None = None) -> _MainSearch:
-            runner = runner or Runner(self.lattice, self.lattice.moves.forwards)
-            runner.begin(role(MAIN, weight), starts, limit, deadline)
-            return _MainSearch(self, runner, perimeter, guide, role(MAIN, weight), limit)
-
-        quicker = (functools.partial(search, more) for more in _HURRIED_WEIGHTS if more > weight)
-        route, self.least_possible = best_in_time(search(weight, self._main), quicker, deadline)
-        return route
-
-    def reached_cells(self) -> tuple[NDArray[np.int32], ...]:
-        """Return the rows and the columns of the cells that the last call reached."""
-        trees = self._main.tree, self._perimeter.tree
-        return self.lattice.cells_of(np.concatenate([t.owners[1 : t.used[0]] for t in trees]))
-
-
-class _MainSearch:
-    """The `Search` from the start at one weight, which moves the guide on as it needs to."""
-
-    def __init__(
-        self,
-        owner: LatticeSearch,
-        main: Runner,
-        perimeter: Runner,
-        guide: Runner,
-        role: Role,
-        limit: float,
     ) -> None:
-        self._owner = owner
-        self._main = main
-        self._perimeter = perimeter
-        self._guide = guide
-        self._role = role
-        self._limit = limit
-        self._route: LatticeRoute | None = None
-        self._is_finished = False
+        """Start to look for the cheapest route, within `weight`, that costs under `limit`.
 
-    def finish(self, deadline: Deadline) -> LatticeRoute | None:
+        The body must be clear at each of `starts` and `goals`. The starts are `near` a point in
+        cell coordinates.
+        """
+        self._near = near
+        self._weight = weight
+        perimeter = self._perimeter
+        perimeter.begin(self._role(PERIMETER), goals, limit, deadline)
+        while len(starts) and perimeter.state["expanded"] < self._perimeter_states:
+            if perimeter.run(self._role(PERIMETER), deadline, self._perimeter_states) == FINISHED:
+                break
+        self._guide.begin(self._role(GUIDE), perimeter.frontier(), 0.0, deadline)
+        self._main.begin(self._role(MAIN), starts, limit, deadline)
+        # With no rim the goal is shut in, and only a start inside the perimeter can reach it.
+        self.is_finished = self._guide.tree.used[0] == 1
+
+    def _role(self, kind: int) -> Role:
+        weight = self._weight if kind == MAIN else 1.0
+        return Role(kind, weight, self._near, self._perimeter.tree, self._guide.tree)
+
+    def run(self, expansions: float, deadline: Deadline) -> None:
+        """Carry on until it is finished, or has expanded so many more states."""
         main = self._main
         guide = self._guide
-        expanded = int(main.state["expanded"])
-        try:
-            # With no rim the goal is shut in, and only a start inside the perimeter can reach it.
-            while guide.tree.used[0] > 1 and self._run(deadline) != FINISHED:
-                pass
-        finally:
-            self._owner.expanded += int(main.state["expanded"]) - expanded
-        if main.state["meeting"]:
-            self._route = self._through(int(main.state["meeting"]))
-        self._is_finished = True
-        return self._route
+        last = main.state["expanded"] + expansions
+        while not self.is_finished and main.state["expanded"] < last:
+            horizon = main.state["horizon"] = guide.least_key()
+            status = main.run(self._role(MAIN), deadline, last)
+            self.is_finished = status == FINISHED
+            if status == NEEDS_GUIDE:
+                guide.state["limit"] = horizon + max(4 * self.lattice.pitch, 0.01 * horizon)
+                while guide.run(self._role(GUIDE), deadline) != FINISHED:
+                    pass
 
-    def _run(self, deadline: Deadline) -> int:
-        main = self._main
-        guide = self._guide
-        horizon = main.state["horizon"] = guide.least_key()
-        status = main.run(self._role._replace(guide=guide.tree), deadline)
-        if status == NEEDS_GUIDE:
-            guide.state["limit"] = horizon + max(4 * main.lattice.pitch, 0.01 * horizon)
-            role = self._role._replace(kind=GUIDE, weight=1.0)
-            while guide.run(role, deadline) != FINISHED:
-                pass
-        return status
+    def lower_limit(self, limit: float) -> None:
+        """Have only routes that cost under `limit` be of interest from now on."""
+        self._main.state["limit"] = min(self._main.state["limit"], limit)
+
+    @property
+    def expanded(self) -> int:
+        """How many states the present search has expanded."""
+        return int(self._perimeter.state["expanded"] + self._main.state["expanded"])
 
     def lower_bound(self) -> float:
-        weight = max(1.0, self._role.weight)
-        if not self._is_finished:
-            return min(self._main.least_key(), float(self._main.state["limit"])) / weight
-        return (self._route.cost if self._route else self._limit) / weight
+        """Return a cost that no route is under, going by the work so far."""
+        waiting = math.inf if self.is_finished else self._main.least_key()
+        limit = float(self._main.state["limit"])
+        return min(waiting, limit / (1 - OPTIMALITY_GAP)) / max(1.0, self._weight)
 
-    def _through(self, meeting: int) -> LatticeRoute:
+    def route(self) -> LatticeRoute | None:
+        """Return the best route so far, if there is any."""
         main = self._main
         perimeter = self._perimeter
-        moves = self._main.lattice.moves
-        slot, state = divmod(meeting, 1 << main.tree.shift)
+        moves = self.lattice.moves
+        if not main.state["meeting"]:
+            return None
+        slot, state = divmod(int(main.state["meeting"]), 1 << main.tree.shift)
         node = int(main.tree.owners[slot])
         start, before = main.moves_to(node, state)
         goal, after = perimeter.moves_to(node, state)
@@ -158,3 +118,8 @@ class _MainSearch:
         motions = np.concatenate([np.empty((0, 3)), *(moves.motions[number] for number in numbers)])
         cost = main.visit(node, state)["cost"] + perimeter.visit(node, state)["cost"]
         return LatticeRoute(start, motions, goal, float(cost))
+
+    def reached_cells(self) -> tuple[NDArray[np.int32], ...]:
+        """Return the rows and the columns of the cells that the present search has reached."""
+        trees = self._main.tree, self._perimeter.tree
+        return self.lattice.cells_of(np.concatenate([t.owners[1 : t.used[0]] for t in trees]))

@@ -5,11 +5,19 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from astar_planner.collision.obstacles import NO_VALUE
 from astar_planner.core.geometry import distance
 from astar_planner.core.kernels import inlined, kernel
 from astar_planner.core.units import Point
+from astar_planner.costmap.proximity import outline_surcharge
 from astar_planner.robot.primitive_table import PrimitiveTable
-from astar_planner.search.lattice.nodes import BLOCK_SHIFT, Nodes, cell_of, spans_are_clear
+from astar_planner.search.lattice.nodes import (
+    BLOCK_SHIFT,
+    Nodes,
+    cell_of,
+    least_clearance,
+    spans_are_clear,
+)
 from astar_planner.search.lattice.tree import CLOSED, REOPENED, SPARE, Tree, claim, item_of
 from astar_planner.search.queue import Queue, is_full, least_key, pop, push
 from astar_planner.search.slices import (
@@ -28,6 +36,7 @@ PROGRESS = np.dtype(
         ("horizon", "f8"),  # the GUIDE has expanded all keys below this
         ("front", "f8"),  # the least key before the last removal
         ("expanded", "i8"),
+        ("last", "i8"),  # it pauses when it has expanded so many
         ("pending", "i8"),  # after NEEDS_TILE, the item whose node must be filled; else 0
         ("meeting", "i8"),  # the item at which the best route yet meets the perimeter
     ]
@@ -110,6 +119,8 @@ def advance(
         if cost < tree.visits[item_of(tree, node, target)]["cost"]:
             _offer(nodes, role, tree, queue, state, (node, target, max(-1 - seed, -32768), cost))
     for _ in range(removals):
+        if state["expanded"] >= state["last"]:
+            break
         if is_full(queue) or tree.used[0] + SPARE > len(tree.owners):
             return NEEDS_ROOM
         item = state["pending"]
@@ -148,17 +159,32 @@ def advance(
             end, price, clearance = follow(nodes, table, move, node)
             cost = visit["cost"] + price
             known = tree.visits[np.uint64(item_of(tree, end, move["target"]))]["cost"]
-            if cost < known - 1e-9 and _is_clear(nodes, table, move, node, clearance):
-                _offer(nodes, role, tree, queue, state, (end, int(move["target"]), number, cost))
+            if cost < known - 1e-9:
+                cost += body_cost(nodes, table, move, node, clearance)
+                if cost < known - 1e-9:
+                    way = end, int(move["target"]), number, cost
+                    _offer(nodes, role, tree, queue, state, way)
     return PAUSED
 
 
 @inlined
-def _is_clear(nodes: Nodes, table: PrimitiveTable, move: Any, node: int, clearance: float) -> bool:
-    """Whether a move sweeps only free cells, which are read unless `clearance` vouches for them."""
-    if clearance > move["clearance"]:
-        return True
-    return spans_are_clear(nodes, node, table.spans[move["first_span"] : move["last_span"]])
+def body_cost(nodes: Nodes, table: PrimitiveTable, move: Any, node: int, clearance: float) -> float:
+    """Return what a move's nearness to obstacles costs; infinite if it sweeps any of them.
+
+    `clearance` is the least along its chain. Cells are read only if no clearance vouches for them.
+    """
+    is_clear = clearance > move["clearance"]
+    cost = 0.0
+    if clearance < move["outline_reach"] + nodes.proximity.band and move["travel"]:
+        gap = least_clearance(nodes, node, table.probes[move["first_probe"] : move["last_probe"]])
+        is_clear |= gap > move["probe_clearance"]
+        circle_gap = clearance - nodes.inscribed_radius
+        cost = move["travel"] * outline_surcharge(nodes.proximity, gap, circle_gap)
+    first = move["first_centre_span"] if is_clear else move["first_span"]
+    last = move["first_centre_span"] if nodes.obstacles.inscribed == NO_VALUE else move["last_span"]
+    return (
+        cost if first == last or spans_are_clear(nodes, node, table.spans[first:last]) else np.inf
+    )
 
 
 @inlined

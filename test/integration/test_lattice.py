@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 from oracles import placed
-from scipy import sparse
+from scipy import ndimage, sparse
 from scipy.sparse.csgraph import dijkstra
 from shapely.geometry import box
 
@@ -17,18 +17,19 @@ from astar_planner.search.lattice.nodes import BORDER
 from astar_planner.search.lattice.runner import seeds_at
 
 SHAPE = [(4, 1.4), (-1.5, 1.4), (-1.5, -1.4), (4, -1.4), (2, 0)]
+INSCRIBED, BAND, RESOLUTION = 1.4, 4, 0.05
 MODELS = [("differential", False), ("omni", True), ("ackermann", False), ("ackermann", True)]
 
 
 def lattice_of(occupancy, model, reverse, pitch):
     config = PlannerConfig(
-        footprint=SHAPE,
+        footprint=np.multiply(SHAPE, RESOLUTION),
         motion_model=model,
         allow_reverse=reverse,
-        minimum_turning_radius=5,
-        inflation_radius=5,
+        minimum_turning_radius=5 * RESOLUTION,
+        inflation_radius=6 * RESOLUTION,
     )
-    planner = Planner(GridMap(occupancy, 1), config)
+    planner = Planner(GridMap(occupancy, RESOLUTION), config)
     return planner, planner._scene.backend.lattices.search_at(pitch, NEVER)
 
 
@@ -41,12 +42,19 @@ def explicit_graph(planner, moves, pitch):
     margin, states = 40, len(moves.forwards.first) - 1
     free = np.pad(planner.grid.occupancy == 0, margin)
     costs = np.pad(planner.costs().astype(float), margin, constant_values=np.inf)
+    # On a grid of half cells, every square's corners and the middles of its sides are points.
+    halves = ndimage.binary_dilation(np.kron(~free, [[0, 0], [0, 1]]), np.ones((3, 3)))
+    clearances = ndimage.distance_transform_edt(~halves)[1::2, 1::2] / 2
     rows, columns = planner.grid.occupancy.shape
     y, x = np.mgrid[pitch // 2 : rows : pitch, pitch // 2 : columns : pitch] + margin
     ids, edges = np.arange(y.size).reshape(y.shape) * states, []
 
     def fits(spans):
         return np.all([y > 0, *(free[y + dy, x + dx] for dx, dy in cells_of(spans))], axis=0)
+
+    def closeness(offsets, radius):
+        gaps = np.min([clearances[y + dy, x + dx] for dx, dy in offsets], axis=0) - radius
+        return np.clip(1 - gaps / BAND, 0, 1) ** 2
 
     for move in moves.forwards.moves:
         steps = moves.forwards.steps[move["first_step"] : move["last_step"]].tolist()
@@ -56,7 +64,11 @@ def explicit_graph(planner, moves, pitch):
             total, before = total + length * (before + after) / 2, after
         ok = fits(moves.forwards.spans[move["first_span"] : move["last_span"]]) & (total < np.inf)
         heads = ids[ok] + (dx + dy * y.shape[1]) * states + move["target"]
-        edges.append((move["factor"] * total[ok] + move["extra"], ids[ok] + move["source"], heads))
+        probes = moves.forwards.probes[move["first_probe"] : move["last_probe"]]
+        chain = [(0, 0), *((step_x * pitch, step_y * pitch) for step_x, step_y, _ in steps)]
+        nearness = np.maximum(closeness(probes, 0) - closeness(chain, INSCRIBED), 0)
+        weight = move["factor"] * total + move["extra"] + 16 * move["travel"] * nearness
+        edges.append((weight[ok], ids[ok] + move["source"], heads))
     weights, tails, heads = map(np.concatenate, zip(*edges, strict=True))
     standing = np.stack(
         [fits(moves.standing[s % 16]) & (costs[y, x] < np.inf) for s in range(states)], axis=-1
@@ -83,7 +95,9 @@ def test_costs_match_dijkstra_over_the_same_moves(model, reverse, pitch):
         best, (starts, near) = dijkstra(graph, indices=start), seeds(start)
         for goal in goals:
             for weight in (0, 1, 1.5):
-                route = search.find(starts, seeds(goal)[0], near, float(weight), math.inf, NEVER)
+                search.begin(starts, seeds(goal)[0], near, float(weight), math.inf, NEVER)
+                search.run(math.inf, NEVER)
+                route = search.route()
                 cost = route.cost if route else math.inf
                 assert best[goal] * (1 - 1e-6) <= cost <= best[goal] * max(weight, 1) * (1 + 1e-5)
                 found += bool(route)
