@@ -25,7 +25,7 @@ _SPARED = 3.0
 
 
 class FitLayer:
-    """Blocks cells of the layers below it, for one request, but none beside the request's `ends`."""
+    """Blocks cells of the layers below it, for one request, but none beside its `ends`."""
 
     def __init__(
         self, body: Body, clearances: CostField, ends: tuple[Point, Point], deadline: Deadline

@@ -50,7 +50,7 @@ def cost_of(
 def tally(
     steering: SteeringContext, terrain: Terrain, start: Pose, motions: Floats
 ) -> tuple[Floats, Floats]:
-    """Return the pose before each clear motion and after the last, and the cost of the one before."""
+    """Return the poses between clear motions, and the cost of the motion that ends at each."""
     poses = np.empty((len(motions) + 1, 3))
     costs = np.zeros(len(motions) + 1)
     put(poses, 0, start)

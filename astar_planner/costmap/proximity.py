@@ -27,7 +27,7 @@ def proximity_of(config: CellConfig, inscribed_radius: float) -> Proximity:
 
 @inlined
 def outline_surcharge(proximity: Proximity, outline_gap: float, circle_gap: float) -> float:
-    """Return the cost of an outline's gap, less that of its inscribed circle's, which cells bear."""
+    """Return the cost of an outline's gap, less its inscribed circle's, which the cells bear."""
     of_outline = max(1 - max(outline_gap, 0.0) / proximity.band, 0.0) ** 2
     of_circle = max(1 - max(circle_gap, 0.0) / proximity.band, 0.0) ** 2
     return proximity.touching * max(of_outline - of_circle, 0.0)

@@ -43,7 +43,7 @@ def body_of(config: CellConfig, *, padded: bool = True) -> Body:
 
 @inlined
 def travel_of(body: Body, length: float, turn: float) -> float:
-    """Return the farthest that any of the polygon goes, as its origin does `length` and it turns."""
+    """Return the farthest that any of the polygon goes in a motion of this length and turn."""
     return abs(length) + abs(turn) * (body.circumscribed_radius - body.padding)
 
 

@@ -72,7 +72,7 @@ def easier_approach(
 def _ends_near(
     situation: Situation, here: Pose, gear: int, goal: Endpoint, tolerance: float
 ) -> Iterator[tuple[Pose, float]]:
-    """Yield poses within the tolerances that a line, an arc and a line come near, with the length."""
+    """Yield ends in tolerance that a line, an arc and a line come near, with their length."""
     radius = situation.steering.model.radius
     allowed = situation.config.settings.yaw_tolerance
     dx, dy = np.subtract(goal.point, here[:2]).tolist()

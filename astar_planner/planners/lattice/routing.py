@@ -142,7 +142,7 @@ class Router:
     def _along_the_axes(
         self, query: _LatticeQuery, ends: tuple[list[Pose], list[Pose]], direct: MotionRoute | None
     ) -> MotionRoute | Blockage:
-        """Hybrid A* would leave the axes, so a lattice with a node on every cell takes its place."""
+        """Hybrid A* would leave the axes, so a lattice on every cell takes its place."""
         query.search.run(math.inf, self._situation.deadline)
         if not (direct or query.best()) and self._lattices.pitch > 1:
             query = self._query(self._situation, 1, ends, math.inf)

@@ -167,7 +167,7 @@ def _motions(steering: SteeringContext, side: Side, state: int, step: float, out
 
 @kernel
 def _try(steering: SteeringContext, bins: Bins, side: Side, state: int, as_array: Floats) -> int:
-    """Add the pose at the other end of a motion, if that is clear and new to some bin. Say how it went."""
+    """Add the pose at the other end of a motion, if it is clear and new, and say how that went."""
     motion = motion_at(as_array, 0)
     parent = side.tree.states[state]
     here = pose_at(side.tree, state)
@@ -212,7 +212,7 @@ def _is_near_an_end(bins: Bins, side: Side, pose: Pose) -> bool:
 
 @kernel
 def _has_room_beside(steering: SteeringContext, pose: Pose, gap: float) -> bool:
-    """Whether a pose is tight only by choice, since a step along an axis of its own would mend it."""
+    """Whether a pose is tight only by choice, since a small step aside would mend it."""
     for side in range(4):
         beside = moved(pose, Motion(_SIDESTEP, 0.0, (side + 1) * np.pi / 2), 1.0)
         if gap_at(steering.checker, beside) > gap + 0.8 * _SIDESTEP:
