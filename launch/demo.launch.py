@@ -31,7 +31,7 @@ def generate_launch_description() -> LaunchDescription:
         PythonLaunchDescriptionSource(str(share / "launch" / "planner.launch.py")),
         launch_arguments={"use_sim_time": "true"}.items(),
     )
-    # The planner's file declares namespace and params_file, which the simulator shares.
+    # The planner's file declares the namespace, which the simulator shares.
     simulator = Node(
         package="astar_planner",
         executable="simulator_node",
@@ -45,6 +45,11 @@ def generate_launch_description() -> LaunchDescription:
         [
             DeclareLaunchArgument(
                 "rviz", default_value="true", description="Whether to start RViz"
+            ),
+            DeclareLaunchArgument(
+                "params_file",
+                default_value=str(share / "config" / "demo.yaml"),
+                description="ROS parameter file",
             ),
             *(
                 DeclareLaunchArgument(name, default_value=value, description=text)

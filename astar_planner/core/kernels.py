@@ -134,9 +134,19 @@ def _compile(function: _Function, **options: Any) -> _Function:
     # calls. It names its cache files after the function, so this name retires those too.
     function.__qualname__ += f"_{_digest(Path(function.__code__.co_filename))}"
     compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
+    _ignore_constants(compiled)
     if not options.get("forceinline"):  # that is cached within its callers
         _enable_cache(compiled)
     return cast(_Function, compiled)
+
+
+def _ignore_constants(compiled: Any) -> None:
+    """Stop numba from compiling a kernel afresh for each constant that another passes to it."""
+    template_for = compiled.get_call_template
+    plain = numba.types.unliteral
+    compiled.get_call_template = lambda arguments, keywords: template_for(
+        tuple(map(plain, arguments)), {name: plain(kind) for name, kind in keywords.items()}
+    )
 
 
 def _enable_cache(compiled: Any) -> None:

@@ -52,7 +52,8 @@ def test_plan_prints_writes_and_draws(run):
     assert table == pytest.approx(np.array(saved["poses"]), abs=1e-9)
     assert saved["poses"][-1] == [14.6, 8.8, -0.1]
     assert lines[0] == f"length {saved['length']:.2f} m, in {len(table)} poses"
-    assert lines[2].startswith(f"clearance {distance_to(obstacle_shape(office()), table):.2f} m")
+    gap = distance_to(obstacle_shape(office()), table) - 0.22
+    assert lines[2].startswith(f"clearance {gap:.2f} m")
     assert has_colour("a.png", (11, 98, 196))
     assert load_map("maps/office.yaml").same_as(office())
 

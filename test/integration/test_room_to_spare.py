@@ -9,6 +9,7 @@ from oracles import distance_to, obstacle_shape, open_trips, placed, shared
 from scenes import cluttered, room
 
 from astar_planner import Planner, PlannerConfig, load_map
+from benchmarks.room_to_spare import MAP_FILES, ROBOTS, study
 
 FORKS = [(1.5, 0.45), (-0.3, 0.45), (-0.3, -0.45), (1.5, -0.45)]
 FORKLIFT = PlannerConfig(
@@ -90,3 +91,26 @@ def test_a_cart_steers_through_slight_turns_and_turns_on_the_spot_in_few_poses(n
     angles, steps = np.transpose(stops)
     assert angles.min() >= math.radians(20)
     assert (steps == np.ceil(angles / 3)).all()
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "goal"),
+    [
+        ("depot", (20.45, 8.67, 1.65), (8.92, 9.2, -2.08)),  # it must first back off a post
+        ("warehouse", (10.45, 6.44, 0.73), (-5.96, 6.28, 0.23)),  # a shortcut would brush a corner
+    ],
+)
+def test_a_forklift_does_not_brush_past_a_post(name, start, goal):
+    grid = load_map(shared(MAP_FILES[name]))
+    plan = Planner(grid, replace(FORKLIFT, footprint_padding=0.03)).plan(start, goal)
+    assert least_gap(obstacle_shape(grid), FORKS, plan.poses) > 0.12
+
+
+@pytest.mark.parametrize("robot", ROBOTS)
+@pytest.mark.parametrize("name", ["depot", "willow"])
+def test_a_robot_that_errs_hits_nothing_where_a_roomy_way_is_nearly_as_short(name, robot):
+    config = replace(ROBOTS[robot], max_planning_time=60)
+    result = study(load_map(shared(MAP_FILES[name])), config, trips=4, seed=2)
+    assert result.refused == []
+    assert len(result.outcomes) == 4
+    assert [outcome for outcome in result.outcomes if outcome.falls_short] == []

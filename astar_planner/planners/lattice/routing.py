@@ -19,6 +19,7 @@ from astar_planner.errors import ErrorCode, PlanningError
 from astar_planner.planners.lattice.endpoints import links_of
 from astar_planner.planners.lattice.guide import Blockage, Guide, Guides
 from astar_planner.planners.lattice.lattices import Lattices
+from astar_planner.planners.lattice.near_misses import roomier_routes
 from astar_planner.planners.lattice.routes import MotionRoute, Situation, in_pieces, merged
 from astar_planner.planners.lattice.smoothing import shortened
 from astar_planner.robot.motion import MotionSequence
@@ -114,6 +115,8 @@ class Router:
             route = self._in_any_direction(query, ends, direct)
         if isinstance(route, Blockage):
             return route
+        if not lattices.along_axes:
+            route = self._with_room_to_spare(route)
         expanded = self._expanded + (self._search.expanded if self._search else 0)
         return replace(route, expanded=expanded + (self._hybrid.expanded if self._hybrid else 0))
 
@@ -178,6 +181,14 @@ class Router:
         # That the lattice has nothing cheaper says little of a route that is not on it.
         bounds = (bound_of(found.cost, least) for least in (lattice_bound, guide.least_cost))
         return replace(found, bound=max(bounds))
+
+    def _with_room_to_spare(self, route: MotionRoute) -> MotionRoute:
+        deadline = self._situation.deadline.share(_SHARE_FOR_IMPROVING)
+        situation = self._situation._replace(deadline=deadline)
+        with _as_far_as_it_gets():
+            for better in roomier_routes(situation, self._lattices.clearances, route):
+                route = better
+        return route
 
     def _run_unaided(self, query: _LatticeQuery) -> bool:
         """Run the lattice until it is finished, slow or held up. Return whether it is held up."""
