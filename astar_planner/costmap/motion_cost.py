@@ -28,6 +28,18 @@ class SteeringContext(NamedTuple):
     spacing: float
 
 
+def widened(steering: SteeringContext) -> SteeringContext:
+    """Return the robot padded by half the band of proximity. What blocks it is a near miss."""
+    margin = steering.proximity.band / 2
+    body = steering.checker.body
+    body = body._replace(
+        padding=body.padding + margin,
+        inscribed_radius=body.inscribed_radius + margin,
+        circumscribed_radius=body.circumscribed_radius + margin,
+    )
+    return steering._replace(checker=steering.checker._replace(body=body))
+
+
 @kernel
 def cost_of(
     steering: SteeringContext, terrain: Terrain, start: Pose, motions: Floats, budget: float

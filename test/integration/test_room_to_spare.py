@@ -98,6 +98,7 @@ def test_a_cart_steers_through_slight_turns_and_turns_on_the_spot_in_few_poses(n
     [
         ("depot", (20.45, 8.67, 1.65), (8.92, 9.2, -2.08)),  # it must first back off a post
         ("warehouse", (10.45, 6.44, 0.73), (-5.96, 6.28, 0.23)),  # a shortcut would brush a corner
+        ("willow", (30.77, 15.24, 2.66), (31.57, 15.59, 2.71)),  # or reverse right up to a post
     ],
 )
 def test_a_forklift_does_not_brush_past_a_post(name, start, goal):

@@ -13,7 +13,7 @@ from astar_planner.collision.footprint_checker import pose_is_clear
 from astar_planner.core.geometry import pose_of
 from astar_planner.core.units import Floats
 from astar_planner.costmap.cost_field import CostField
-from astar_planner.costmap.motion_cost import SteeringContext, nearness_cost
+from astar_planner.costmap.motion_cost import nearness_cost, widened
 from astar_planner.planners.lattice.routes import MotionRoute, Situation, in_pieces, merged
 from astar_planner.planners.lattice.smoothing import shortened
 from astar_planner.robot.motion import MotionSequence, sample
@@ -27,9 +27,9 @@ _EXPANSIONS = 1500
 def roomier_routes(
     situation: Situation, clearances: CostField, route: MotionRoute
 ) -> Iterator[MotionRoute]:
-    """Yield ever cheaper routes, each with a stretch replaced by one that keeps half the band."""
+    """Yield ever cheaper routes, each with one near miss fewer."""
     steering = situation.steering
-    wide = situation._replace(steering=_widened(steering, steering.proximity.band / 2))
+    wide = situation._replace(steering=widened(steering))
     if not steering.proximity.touching or _is_clear(wide, route.sequence):
         return
     start, motions = route.sequence
@@ -52,16 +52,6 @@ def roomier_routes(
             sequence = MotionSequence(start, motions)
             route = replace(route, sequence=sequence, cost=float(route.cost - saving))
             yield route
-
-
-def _widened(steering: SteeringContext, margin: float) -> SteeringContext:
-    body = steering.checker.body
-    body = body._replace(
-        padding=body.padding + margin,
-        inscribed_radius=body.inscribed_radius + margin,
-        circumscribed_radius=body.circumscribed_radius + margin,
-    )
-    return steering._replace(checker=steering.checker._replace(body=body))
 
 
 def _is_clear(situation: Situation, sequence: MotionSequence) -> bool:

@@ -10,7 +10,7 @@ from astar_planner.core.geometry import put, row
 from astar_planner.core.kernels import allocating_kernel
 from astar_planner.core.units import Floats, Pose
 from astar_planner.core.watch import must_stop
-from astar_planner.costmap.motion_cost import SteeringContext, tally
+from astar_planner.costmap.motion_cost import SteeringContext, nearness_cost, tally, widened
 from astar_planner.costmap.terrain import Terrain, smoothed_in_time
 from astar_planner.planners.lattice.analytic_expansion import best_way
 from astar_planner.planners.lattice.routes import Situation, merged
@@ -35,10 +35,11 @@ def shortened(
     `free_yaws` says whether the start and the goal may be turned.
     """
     steering = situation.steering
+    wide = widened(steering)
 
     def smooth(terrain: Terrain) -> MotionSequence:
-        once = _shortcut(steering, terrain, *sequence, free_yaws)
-        twice = MotionSequence(*_shortcut(steering, terrain, *once, free_yaws))
+        once = _shortcut(steering, wide, terrain, *sequence, free_yaws)
+        twice = MotionSequence(*_shortcut(steering, wide, terrain, *once, free_yaws))
         return (
             steered_through(steering, terrain, twice) if steering.model.turns_on_the_spot else twice
         )
@@ -64,12 +65,13 @@ def sampled(situation: Situation, sequence: MotionSequence) -> Floats:
 @allocating_kernel
 def _shortcut(
     steering: SteeringContext,
+    wide: SteeringContext,
     terrain: Terrain,
     start: Pose,
     motions: Floats,
     free_yaws: tuple[bool, bool],
 ) -> tuple[Pose, Floats]:
-    """Replace stretches of motions by direct ways that are clear and no dearer.
+    """Replace stretches of motions by direct ways that are clear, no dearer and no new near miss.
 
     An end whose yaw is free may be turned to face along the way, so the start is returned too.
     """
@@ -107,7 +109,10 @@ def _shortcut(
             direct, cost = best_way(
                 steering, terrain, (a, b), gears, budget, thorough=True, dearest=budget
             )
-            if cost < np.inf:
+            if cost < np.inf and (
+                nearness_cost(wide, a, direct, np.inf) < np.inf
+                or nearness_cost(wide, row(poses, anchor), motions[anchor:far], np.inf) == np.inf
+            ):
                 way = direct
                 reached = far
                 start = a if anchor == 0 else start
