@@ -6,8 +6,6 @@ from astar_planner.cell_config import CellConfig
 from astar_planner.core.kernels import inlined
 
 _TIMES_THE_COST_WEIGHT = 8.0
-# A corner brushes past a post in a few cells of travel, and strays more than the centre does.
-_OUTLINE_FACTOR = 4.0
 
 
 class Proximity(NamedTuple):
@@ -32,4 +30,4 @@ def outline_surcharge(proximity: Proximity, outline_gap: float, circle_gap: floa
     """Return the cost of an outline's gap, less its inscribed circle's, which the cells bear."""
     of_outline = max(1 - max(outline_gap, 0.0) / proximity.band, 0.0) ** 2
     of_circle = max(1 - max(circle_gap, 0.0) / proximity.band, 0.0) ** 2
-    return _OUTLINE_FACTOR * proximity.touching * max(of_outline - of_circle, 0.0)
+    return proximity.touching * max(of_outline - of_circle, 0.0)
