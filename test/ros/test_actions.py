@@ -18,6 +18,8 @@ from astar_planner.simulation.client import stamped
 
 nav2 = pytest.importorskip("nav2_msgs.action", reason="nav2_msgs is not generated")
 pytestmark = pytest.mark.parametrize("parameters", [{"serve_actions": True}], ids=[""])
+# Each leg differs, as one that repeats is planned only once.
+BACK_AND_FORTH = [(x, 1 + lap / 100) for lap in range(400) for x in (149, 1)]
 
 
 class Navigator:
@@ -102,7 +104,7 @@ def test_each_error_code(bare):
 
 
 def test_a_long_search_is_cancelled_or_pre_empted_and_parameters_still_answer(bare):
-    navigator, far = Navigator(bare), [(149, 1), (1, 1)] * 400
+    navigator, far = Navigator(bare), BACK_AND_FORTH
     bare.client.publish_first_map(room(150, 150, (75, 0, 76, 148)))
     assert bare.set("heuristic_weight", 0).successful
     handle = navigator.send(far)
@@ -123,7 +125,7 @@ def test_a_burst_fills_the_backlog_and_only_the_rest_is_refused(bare):
     caller = bare.node.create_client(GetPlan, "get_plan", qos_profile=QoSProfile(depth=3000))
     request = GetPlan.Request(start=stamped((1, 1)), goal=stamped((1.1, 1)))
     bare.client.call(caller, request)
-    long_search = navigator.send([(149, 1), (1, 1)] * 500)
+    long_search = navigator.send(BACK_AND_FORTH)
     futures = [caller.call_async(request) for _ in range(MAX_BACKLOG + extra)]
     bare.wait(futures[-1].done)
     assert not futures[0].done()
