@@ -7,11 +7,13 @@
   <license>Apache-2.0</license>
 
   <exec_depend>ament_index_python</exec_depend>
+  <exec_depend>bond</exec_depend>
   <exec_depend>builtin_interfaces</exec_depend>
   <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
+  <exec_depend>lifecycle_msgs</exec_depend>
   <exec_depend>map_msgs</exec_depend>
   <exec_depend condition="$ROS_DISTRO != rolling">nav2_msgs</exec_depend>
   <exec_depend>nav_msgs</exec_depend>
@@ -24,6 +26,8 @@
 
   <!-- What the launch files start. Nav2 is not released for Rolling. -->
   <exec_depend condition="$ROS_DISTRO != rolling">nav2_bringup</exec_depend>
+  <exec_depend condition="$ROS_DISTRO != rolling">nav2_common</exec_depend>
+  <exec_depend condition="$ROS_DISTRO != rolling">nav2_costmap_2d</exec_depend>
   <exec_depend>ros2launch</exec_depend>
   <exec_depend>rviz2</exec_depend>
   <exec_depend>rviz_default_plugins</exec_depend>

@@ -69,6 +69,7 @@ setup(
         "console_scripts": [
             f"astar_planner = {NAME}.cli.main:main",
             f"planner_node = {NAME}.ros.main:planner_node",
+            f"planner_server = {NAME}.ros.main:planner_server",
             f"simulator_node = {NAME}.simulation.main:simulator_node",
         ]
     },

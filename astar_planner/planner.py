@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence, Sized
 from contextlib import contextmanager
+from itertools import islice
 from typing import TypeVar
 
 import numpy as np
@@ -224,6 +225,37 @@ class Planner:
         """Whether an earlier plan now runs into an obstacle."""
         with self._lock:
             return self._scene.is_blocked(_checked_plan(plan))
+
+    def blocked_poses(
+        self,
+        poses: ArrayLike,
+        *,
+        config: PlannerConfig | None = None,
+        limit: int | None = None,
+        cancelled: Cancelled = None,
+    ) -> list[int]:
+        """Return the indices of the poses that the robot cannot reach from the one before.
+
+        Args:
+            poses: (N, 3): any path in the map frame. The whole sweep between its poses is checked.
+            config: Another robot to check it for.
+            limit: How many indices are wanted, if not all.
+            cancelled: As in `plan`.
+
+        Raises:
+            PlanningError: TIMEOUT or CANCELLED.
+        """
+        path = np.asarray(poses, float)
+        if path.shape[1:] != (3,) or not len(path) or not abs(path).max() < 1e12:
+            raise InvalidInputError("poses must be one or more rows of finite x, y and yaw")
+        config = _expect(PlannerConfig, "config", config or self._config)
+        warm_up(everything=config.heading_matters)
+        deadline = Deadline(config.max_planning_time, cancelled)
+        with self._lock:
+            is_our_robot = config.same_graph(self._config)
+            scene = self._scene if is_our_robot else PlanningScene(self._map, config)
+            with watching(deadline, scene.space.watch):
+                return list(islice(scene.blocked_poses(path, deadline), limit))
 
 
 def _checked_plan(plan: Plan) -> Plan:

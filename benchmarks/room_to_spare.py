@@ -20,7 +20,7 @@ from shapely.geometry import Point, Polygon, box
 from shapely.ops import unary_union
 
 from astar_planner import GridMap, Planner, PlannerConfig, PlanningError, load_map
-from astar_planner.service.parameter_files import read_parameter_file
+from astar_planner.service.settings_file import read_parameter_file
 from astar_planner.simulation.trial import drive_path
 from benchmarks.measure import table
 

@@ -34,3 +34,12 @@ def refusal(call, *arguments, **options):
     with pytest.raises(PlanningError) as caught:
         call(*arguments, **options)
     return caught.value
+
+
+FLICKER_START = 1.0, 2.0, 0.0
+FLICKER_GOAL = 7.0, 2.0, 0.0
+
+
+def flickering(turn):
+    """A box between those two, with one more row of cells below it or, at odd turns, above."""
+    return room(8, 4, (3.5, 1.5, 4.5, 2.55) if turn % 2 else (3.5, 1.45, 4.5, 2.5))

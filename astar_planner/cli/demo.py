@@ -10,7 +10,7 @@ from astar_planner.config import PlannerConfig
 from astar_planner.maps import load_map
 from astar_planner.maps.office import office
 from astar_planner.planners.warm_up import warm_up
-from astar_planner.service.parameter_files import read_parameter_file
+from astar_planner.service.settings_file import read_parameter_file
 from astar_planner.simulation.drift import MOST_SEED
 from astar_planner.simulation.drive import Drive
 from astar_planner.simulation.sandbox import planner_sandbox, simulator

@@ -79,7 +79,7 @@ def _add_plan(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--output", type=Path, metavar="FILE", help="write poses as .json or .csv")
     parser.add_argument("--picture", type=Path, metavar="FILE", help="draw the path or the refusal")
     parser.add_argument(
-        "--params-file", type=Path, metavar="FILE", help="ROS parameters; flags win"
+        "--params-file", type=Path, metavar="FILE", help="ours or Nav2's; flags win"
     )
     group = parser.add_argument_group("planner parameters")
     for name, setting in SETTINGS.items():

@@ -12,7 +12,7 @@ from astar_planner.config import SETTINGS, PlannerConfig
 from astar_planner.errors import PlanningError
 from astar_planner.maps import load_map
 from astar_planner.plan import Plan
-from astar_planner.service.parameter_files import read_parameter_file
+from astar_planner.service.settings_file import read_parameter_file
 
 
 def run_plan(options: argparse.Namespace) -> None:
@@ -27,9 +27,9 @@ def run_plan(options: argparse.Namespace) -> None:
 
 
 def _plan(options: argparse.Namespace) -> None:
-    settings = read_parameter_file(options.params_file) if options.params_file else {}
     flags = {name: value for name in SETTINGS if (value := getattr(options, name)) is not None}
-    config = PlannerConfig(**settings | flags)
+    settings = read_parameter_file(options.params_file, flags) if options.params_file else flags
+    config = PlannerConfig(**settings)
     grid = load_map(options.map)
     if options.output and options.output.suffix.lower() not in (".json", ".csv"):
         raise ValueError(f"--output must end in .json or .csv, not {options.output.name}")

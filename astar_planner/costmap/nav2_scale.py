@@ -9,6 +9,12 @@ from astar_planner.core.kernels import allocating_kernel
 from astar_planner.costmap.configuration_space import ConfigurationSpace
 from astar_planner.costmap.cost_field import Costs
 
+NAV2_LETHAL = 254
+PUBLISHED_VALUE_OF = np.array(
+    [0, *(1 + 97 * np.arange(252) // 251), INSCRIBED, OCCUPIED, UNKNOWN], np.int8
+)
+"""What Nav2 publishes for each of its own costs, 0 to 255."""
+
 
 def costmap_of(space: ConfigurationSpace, cost_weight: float) -> NDArray[np.int8]:
     """Return the costmap, [row, column].

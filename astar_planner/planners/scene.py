@@ -134,6 +134,22 @@ class PlanningScene:
             return True
         return not self.backend.is_clear(path[plan.clear_from :])
 
+    def blocked_poses(self, poses: Floats, deadline: Deadline) -> Iterator[int]:
+        """Yield in order the index of each pose that the robot cannot reach from the one before."""
+        path = path_in_cells(self.space.grid, np.concatenate([poses[:1], poses]), deadline)
+        suspects = [(0, len(poses))]
+        while suspects:
+            first, end = suspects.pop()
+            is_clear = self.backend.is_clear(path[first : end + 1])
+            deadline.check()  # a check that was cut short finds nothing clear
+            if is_clear:
+                continue
+            if end - first == 1:
+                yield first
+            else:
+                middle = (first + end) // 2
+                suspects += [(middle, end), (first, middle)]
+
     def clearance(self, plan: Plan) -> float:
         """Return the least gap in metres between the unpadded outline and an obstacle."""
         space = self.space

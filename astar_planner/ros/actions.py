@@ -1,11 +1,11 @@
 """Nav2's two planning actions. Fields that a distribution lacks are left alone."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from geometry_msgs.msg import PoseStamped
-from rclpy.action import ActionServer, CancelResponse
+from rclpy.action import ActionServer, CancelResponse, GoalResponse
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.duration import Duration
 from rclpy.node import Node
@@ -13,6 +13,7 @@ from rclpy.node import Node
 from astar_planner.errors import PlanningError
 from astar_planner.ros.executor import Handover
 from astar_planner.ros.messages import PathMessages, framed_pose, header_of
+from astar_planner.service.dispatcher import Reply
 from astar_planner.service.interface import ActionRequest, Answer
 from astar_planner.service.planning_service import PlanningService
 
@@ -20,16 +21,22 @@ _RESULT_SECONDS = 10
 
 
 class ActionServers:
-    """Serves both actions. A newer goal of either kind aborts the one before it."""
+    """Serves both actions. A newer goal of either kind aborts the one before it.
 
-    def __init__(self, node: Node, service: PlanningService) -> None:
+    Requests reach the service by way of `submit`. While it is stopped, goals are rejected.
+    """
+
+    def __init__(
+        self, node: Node, service: PlanningService, submit: Callable[[ActionRequest, Reply], None]
+    ) -> None:
+        self._submit = submit
         self._node = node
         self._service = service
         self._newest: Any = None
         try:
             from nav2_msgs.action import ComputePathThroughPoses, ComputePathToPose
         except ImportError:
-            node.get_logger().error("nav2_msgs is not installed, so serve_actions has no effect")
+            node.get_logger().error("nav2_msgs is not installed, so the actions are off")
             return
         self._servers = [
             self._serve(ComputePathToPose, "compute_path_to_pose"),
@@ -43,10 +50,14 @@ class ActionServers:
             name,
             functools.partial(self._execute, action),
             callback_group=ReentrantCallbackGroup(),
+            goal_callback=self._on_goal,
             handle_accepted_callback=self._on_accepted,
             cancel_callback=lambda _: CancelResponse.ACCEPT,
             result_timeout=_RESULT_SECONDS,
         )
+
+    def _on_goal(self, _: Any) -> GoalResponse:
+        return GoalResponse.ACCEPT if self._service.is_serving else GoalResponse.REJECT
 
     def _on_accepted(self, handle: Any) -> None:
         self._newest = handle
@@ -58,7 +69,7 @@ class ActionServers:
         try:
             # The result is made on the service's thread, as a long path takes a while.
             result = Handover(self._node, make_result)
-            self._service.submit(self._request(handle, waypoints), result.deliver)
+            self._submit(self._request(handle, waypoints), result.deliver)
             message = await result.received()
         except Exception as error:
             message = make_result(self._service.refuse(error))

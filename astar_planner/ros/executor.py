@@ -9,8 +9,8 @@ from rclpy.node import Node
 from rclpy.task import Future
 
 from astar_planner.service.faults import log_fault
-from astar_planner.service.interface import Answer
 
+_Answer = TypeVar("_Answer")
 _Result = TypeVar("_Result")
 _STOP_CHECK_SECONDS = 0.1
 
@@ -37,16 +37,16 @@ def _release_stuck_entities(node: Node) -> None:
             entity.callback_group.ending_execution(entity)
 
 
-class Handover(Generic[_Result]):
+class Handover(Generic[_Answer, _Result]):
     """Carries one answer to the callback that awaits it. `convert` runs on the answer's thread."""
 
-    def __init__(self, node: Node, convert: Callable[[Answer], _Result]) -> None:
+    def __init__(self, node: Node, convert: Callable[[_Answer], _Result]) -> None:
         self._executor = node.executor
         self._executor_thread = threading.get_ident()
         self._convert = convert
         self._future = Future(executor=self._executor)
 
-    def deliver(self, answer: Answer) -> None:
+    def deliver(self, answer: _Answer) -> None:
         """Take the answer, on any thread."""
         try:
             self._future.set_result(self._convert(answer))

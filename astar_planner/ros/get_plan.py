@@ -14,7 +14,7 @@ from rclpy.serialization import deserialize_message, serialize_message
 from astar_planner.ros.executor import Handover
 from astar_planner.ros.messages import framed_pose, header_of
 from astar_planner.ros.outputs import Publishers
-from astar_planner.service.interface import ServiceRequest
+from astar_planner.service.interface import Answer, ServiceRequest
 from astar_planner.service.planning_service import MAX_BACKLOG, PlanningService
 from astar_planner.service.replies import ReplySender
 
@@ -49,7 +49,7 @@ class GetPlanServer:
         self, request: GetPlan.Request, response: GetPlan.Response
     ) -> GetPlan.Response:
         try:
-            answer = Handover(self._node, lambda answer: answer)
+            answer: Handover[Answer, Answer] = Handover(self._node, lambda answer: answer)
             self._service.submit(_service_request(request), answer.deliver)
             response.plan = self._publishers.path_of(await answer.received())
         except Exception as error:

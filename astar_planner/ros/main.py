@@ -1,11 +1,12 @@
-"""The `planner_node` executable, and how any of our nodes starts and ends."""
+"""The `planner_node` and `planner_server` executables, and how any of our nodes starts and ends."""
 
 import os
 import re
 import signal
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -25,6 +26,11 @@ def planner_node() -> None:
     run_node(_load_planner_node)
 
 
+def planner_server() -> None:
+    """Run the planner as Nav2's lifecycle node."""
+    run_node(_load_planner_server)
+
+
 def run_node(load: Callable[[], MakeNode]) -> None:
     """Run a node until Ctrl-C or SIGTERM. If it cannot start, exit with one line that says why.
 
@@ -32,13 +38,12 @@ def run_node(load: Callable[[], MakeNode]) -> None:
     """
     if find_spec("rclpy") is None:
         sys.exit(NO_ROS)
-    # Until rclpy starts there is nothing to tidy, and the compiler would swallow an exception.
-    _on_stop(lambda *_: os._exit(0))
     stop = threading.Event()
+    _on_stop(lambda *_: stop.set())
     try:
-        arguments = _checked_arguments()
-        make_node = load()
-        _on_stop(lambda *_: stop.set())
+        with exiting_on_stop():
+            arguments = _checked_arguments()
+            make_node = load()
         node = _start(make_node, arguments)
     except (ImportError, OSError, ValueError) as error:
         sys.exit(f"astar_planner: {' '.join(str(error).split())}")
@@ -52,6 +57,24 @@ def run_node(load: Callable[[], MakeNode]) -> None:
         _on_stop(signal.SIG_IGN)
         node.close()
         rclpy.shutdown()
+
+
+@contextmanager
+def exiting_on_stop() -> Iterator[None]:
+    """Have Ctrl-C and SIGTERM end the process at once. The compiler would swallow an exception."""
+    handler = signal.getsignal(signal.SIGINT)
+    _on_stop(lambda *_: os._exit(0))
+    try:
+        yield
+    finally:
+        _on_stop(handler)
+
+
+def _load_planner_server() -> MakeNode:
+    from astar_planner.ros.planner_server import PlannerServer
+
+    sys.setswitchinterval(_GIL_SECONDS)
+    return PlannerServer
 
 
 def _load_planner_node() -> MakeNode:
@@ -93,6 +116,6 @@ def _start(make_node: MakeNode, arguments: "RosArguments") -> Any:
         raise ValueError(reason) from error
 
 
-def _on_stop(handler: Callable[..., None] | signal.Handlers) -> None:
+def _on_stop(handler: Any) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, handler)

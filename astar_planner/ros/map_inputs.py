@@ -18,22 +18,39 @@ from astar_planner.service.planning_service import PlanningService
 _Input = TypeVar("_Input")
 
 
-def subscribe_to_maps(node: Node, service: PlanningService) -> None:
-    """Feed the service from `map`, `keepout` and `map_updates`."""
-    GridSubscription(node, "map", _reader(node, OccupancyGrid, _grid, service.set_map))
-    GridSubscription(node, "keepout", _reader(node, OccupancyGrid, _grid, service.set_keepout))
+def subscribe_to_map(node: Node, service: PlanningService) -> None:
+    """Feed the service from `map` and `map_updates`."""
+    GridSubscription(node, "map", grid_reader(node, service.set_map))
+    subscribe_to_patches(node, "map_updates", service.add_patch)
+
+
+def subscribe_to_keepout(node: Node, service: PlanningService) -> None:
+    """Feed the service from `keepout`."""
+    GridSubscription(node, "keepout", grid_reader(node, service.set_keepout))
+
+
+def subscribe_to_patches(
+    node: Node, topic: str, deliver: Callable[[Patch | Unreadable], None]
+) -> None:
+    """Deliver each patch of a topic, or its loss."""
     try:
         from map_msgs.msg import OccupancyGridUpdate
     except ImportError:
-        node.get_logger().info("map_msgs is not installed, so patches on map_updates are off")
+        node.get_logger().info(f"map_msgs is not installed, so patches on {topic} are off")
         return
 
     def on_loss(count: int) -> None:
-        reason = f"DDS lost {count} patches; their publisher needs a deeper queue"
-        service.add_patch(Unreadable(reason))
+        deliver(Unreadable(f"DDS lost {count} patches; their publisher needs a deeper queue"))
 
-    on_patch = _reader(node, OccupancyGridUpdate, _patch, service.add_patch)
-    subscribe_to_every_message(node, OccupancyGridUpdate, "map_updates", on_patch, on_loss)
+    on_patch = _reader(node, OccupancyGridUpdate, _patch, deliver)
+    subscribe_to_every_message(node, OccupancyGridUpdate, topic, on_patch, on_loss)
+
+
+def grid_reader(
+    node: Node, deliver: Callable[[StampedGrid | Unreadable], None]
+) -> Callable[[bytes], None]:
+    """Return a callback for serialised grids."""
+    return _reader(node, OccupancyGrid, stamped_grid, deliver)
 
 
 def _reader(
@@ -54,7 +71,8 @@ def _reader(
     return read
 
 
-def _grid(message: OccupancyGrid) -> StampedGrid | Unreadable:
+def stamped_grid(message: OccupancyGrid) -> StampedGrid | Unreadable:
+    """Return a message's map, or what is wrong with it."""
     try:
         grid = grid_from(message)
     except ValueError as error:

@@ -1,5 +1,7 @@
 """Markers for RViz. Each array replaces the last."""
 
+import textwrap
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,14 +10,21 @@ from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker, MarkerArray
 
 from astar_planner.config import PlannerConfig
-from astar_planner.core.units import Floats
+from astar_planner.core.units import Floats, MapPose
 from astar_planner.errors import PlanningError
 from astar_planner.robot.outlines import cusps, outlines, spread_out
 from astar_planner.ros.messages import pose_message
 
 _RED = ColorRGBA(r=0.9, g=0.1, b=0.1, a=0.8)
 _BLUE = ColorRGBA(r=0.04, g=0.38, b=0.77, a=0.8)
+_GREEN = ColorRGBA(r=0.0, g=0.62, b=0.3, a=1.0)
+_WHITE = ColorRGBA(r=1.0, g=1.0, b=1.0, a=1.0)
+_DARK_RED = ColorRGBA(r=0.45, g=0.0, b=0.0, a=1.0)
 _SMALLEST_REFUSAL_METRES = 0.3
+_SMALLEST_ROBOT_METRES = 0.1
+_LINE_METRES = 0.4
+_LETTERS_PER_LINE = 36
+_LETTER_METRES = 0.5 * _LINE_METRES
 
 
 def path_markers(header: Header, poses: Floats, config: PlannerConfig) -> MarkerArray:
@@ -30,18 +39,40 @@ def path_markers(header: Header, poses: Floats, config: PlannerConfig) -> Marker
     return _replacing(header, markers)
 
 
+def robot_markers(header: Header, pose: MapPose, config: PlannerConfig) -> MarkerArray:
+    """Show a robot as a thick outline, with an arrow for its heading."""
+    radius = max(config.robot_radius, _SMALLEST_ROBOT_METRES)
+    corners = outlines(replace(config, robot_radius=radius), np.zeros((1, 3)))[0]
+    outline = _marker(header, "outline", Marker.LINE_STRIP, 0.06, _GREEN)
+    outline.points = _points(np.concatenate([corners, corners[:1]]))
+    nose = max(float(corners[:, 0].max()), _SMALLEST_ROBOT_METRES)
+    arrow = _marker(header, "heading", Marker.ARROW, nose / 2, _GREEN)
+    arrow.scale.x = 1.6 * nose
+    for marker in (outline, arrow):
+        marker.pose = pose_message(*pose)
+        marker.pose.position.z = 0.1  # over the path
+    return _replacing(header, [outline, arrow])
+
+
 def refusal_markers(header: Header, error: PlanningError) -> MarkerArray:
-    """Show the place of a refusal, with its first sentence above it."""
+    """Show the place of a refusal, with its first sentence on a plate beside it."""
     if error.place is None:
         return _replacing(header, [])
+    x, y = error.place
     size = max(_SMALLEST_REFUSAL_METRES, error.available or 0.0)
-    text = error.message.split(". ")[0]
-    spot = _marker(header, "refusal", Marker.SPHERE, size, _RED)
-    label = _marker(header, "reason", Marker.TEXT_VIEW_FACING, 0.25, _RED, text=text)
-    spot.pose = pose_message(*error.place)
-    label.pose = pose_message(*error.place)
-    label.pose.position.z = 2 * size
-    return _replacing(header, [spot, label])
+    spot = _marker(header, "refusal", Marker.SPHERE, size, _RED, pose=pose_message(x, y))
+    lines = textwrap.wrap(error.message.split(". ")[0], _LETTERS_PER_LINE)
+    height = (len(lines) + 1) * _LINE_METRES
+    plate = _marker(header, "plate", Marker.CUBE, 0.01, _DARK_RED)
+    plate.scale.x = (max(map(len, lines)) + 2) * _LETTER_METRES
+    plate.scale.y = height
+    label = _marker(header, "reason", Marker.TEXT_VIEW_FACING, _LINE_METRES, _WHITE)
+    label.text = "\n".join(lines)
+    label.scale.x = _LETTER_METRES / 2  # RViz takes this as the width of a space
+    for marker, z in ((plate, 0.2), (label, 0.5)):
+        marker.pose = pose_message(x, y + size + height / 2)
+        marker.pose.position.z = z
+    return _replacing(header, [spot, plate, label])
 
 
 def _marker(

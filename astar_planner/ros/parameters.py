@@ -16,16 +16,22 @@ from astar_planner.config import SETTINGS, PlannerConfig, Setting
 from astar_planner.errors import InvalidInputError
 from astar_planner.ros.arguments import RosArguments
 from astar_planner.service.faults import log_fault, refusal_for
+from astar_planner.service.nav2_settings import is_nav2s, read_nav2_settings
 from astar_planner.service.parameter_files import Section, sections_for
-from astar_planner.service.parameters import check_names
+from astar_planner.service.parameters import NODE_NAME, SERVER_NAME, SERVER_PARAMETERS, check_names
 
 
 class Parameters:
     """Declares the parameters and follows their changes.
 
+    Sections for astar_planner apply to all of our nodes in its namespace. What they and the node's
+    own leave out is taken from Nav2's sections, if there are any.
+
     Args:
-        apply: Is given each new configuration, and may refuse it with `InvalidInputError`.
-        same_robot_as: The full name of another node, whose sections describe the robot too.
+        prefers_costmap: Whether a section for Nav2's global costmap means that that is the map.
+
+    Attributes:
+        on_change: Is given each new configuration, and may refuse it with `InvalidInputError`.
 
     Raises:
         InvalidInputError: The node was started with a bad name, value or file.
@@ -36,14 +42,19 @@ class Parameters:
         node: Node,
         settings: Mapping[str, Setting],
         arguments: RosArguments,
-        apply: Callable[[PlannerConfig], None],
         *,
-        same_robot_as: str = "",
+        prefers_costmap: bool = False,
     ) -> None:
+        self.on_change: Callable[[PlannerConfig], None] = _refuse_changes
         self._log = node.get_logger()
         self._settings = settings
-        self._apply = apply
-        given = _given_values(node, settings, arguments, same_robot_as)
+        given = _given_values(node, settings, arguments)
+        if nav2s_files := [file for file in arguments.files if is_nav2s(file)]:
+            nav2 = read_nav2_settings(nav2s_files, node.get_namespace(), given)
+            self._log.info(nav2.summary())
+            given |= nav2.values
+            if prefers_costmap and nav2.has_costmap:
+                given.setdefault("map_type", "costmap")
         self._values = {
             name: setting.check(name, given.get(name, setting.default))
             for name, setting in settings.items()
@@ -63,7 +74,7 @@ class Parameters:
                 if setting := self._settings.get(change.name):
                     values[change.name] = setting.check(change.name, change.value)
             config = _config(values)
-            self._apply(config)
+            self.on_change(config)
         except Exception as error:
             doing = "setting a parameter"
             if not isinstance(error, InvalidInputError):
@@ -74,25 +85,44 @@ class Parameters:
         return SetParametersResult(successful=True)
 
 
+def _refuse_changes(_: PlannerConfig) -> None:
+    raise InvalidInputError("this node reads its parameters only when it starts")
+
+
 def _given_values(
-    node: Node, settings: Mapping[str, Setting], arguments: RosArguments, same_robot_as: str
+    node: Node, settings: Mapping[str, Setting], arguments: RosArguments
 ) -> dict[str, Any]:
     """Return what a node was started with, once it is clear that nothing has gone astray."""
     full_name = node.get_fully_qualified_name()
+    planner_name = f"{node.get_namespace().rstrip('/')}/{NODE_NAME}"
+    nav2s = [
+        section
+        for file in filter(is_nav2s, arguments.files)
+        for section in file.sections
+        if section.pattern.endswith(f"/{SERVER_NAME}")
+    ]
 
     def applies(section: Section) -> bool:
-        return section.matches(full_name) or section.matches(same_robot_as or full_name)
+        is_ours = section.matches(full_name) or section.matches(planner_name)
+        return is_ours and not any(section is theirs for theirs in nav2s)
 
+    sections = sections_for(full_name, arguments.files, applies, known_to_apply=is_nav2s)
+    only_nav2s = _names_in(nav2s) - _names_in(sections) - arguments.names
     # rclpy has no public view of what was passed at start-up.
-    given = {name: parameter.value for name, parameter in node._parameter_overrides.items()}
-    sections = sections_for(full_name, arguments.files, applies)
+    given = {
+        name: parameter.value
+        for name, parameter in node._parameter_overrides.items()
+        if name.split(".")[0] not in only_nav2s
+    }
     own = [section for section in sections if section.matches(full_name)]
     named = arguments.names.union(*(section.values for section in own if not section.is_shared))
     if ignored := check_names(given, settings, meant_for_us=named):
         node.get_logger().warning(f"Ignoring unknown parameters: {', '.join(ignored)}")
     for section in sections:
         if not section.matches(full_name):
-            for name in (section.values.keys() & SETTINGS.keys()) - named:
+            meant_for_us = () if section.is_shared else section.values
+            check_names(section.values, SERVER_PARAMETERS, meant_for_us=meant_for_us)
+            for name in (section.values.keys() & settings.keys()) - named:
                 given[name] = section.values[name]
         elif missed := sorted((section.values.keys() & settings.keys()) - given.keys()):
             raise InvalidInputError(
@@ -100,6 +130,10 @@ def _given_values(
                 f"{section.pattern}. Call it /** or {full_name}"
             )
     return given
+
+
+def _names_in(sections: list[Section]) -> set[str]:
+    return {name.split(".")[0] for section in sections for name in section.values}
 
 
 def _config(values: dict[str, Any]) -> PlannerConfig:

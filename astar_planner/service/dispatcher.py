@@ -18,9 +18,13 @@ from astar_planner.service.interface import (
     Channel,
     FramedPose,
     Host,
+    PathCheck,
     ServiceRequest,
+    Verdict,
 )
 from astar_planner.service.map_state import MapState
+from astar_planner.service.path_check import invalid_poses
+from astar_planner.service.repeated_trip import RepeatedTrip
 
 _CLEARANCE_SECONDS = 0.05
 Reply = Callable[[Answer], None]
@@ -49,6 +53,9 @@ class RequestDispatcher:
         self._host = host
         self._is_stopping = is_stopping
         self._driven: _DrivenPath | None = None
+        # Questions about other starts must not make the robot's own trip forget its path.
+        self._robots_trip = RepeatedTrip()
+        self._other_trip = RepeatedTrip()
 
     @property
     def needs_watching(self) -> bool:
@@ -67,6 +74,15 @@ class RequestDispatcher:
             spare_channel = Channel.NOWHERE
         reply(answer)
         self._announce(answer, spare_channel if self._active_goal() else Channel.PLAN)
+
+    def judge(self, check: PathCheck) -> Verdict:
+        """Return a verdict, whatever happens."""
+        maps = self._maps
+        try:
+            planner = maps.trusted_planner()
+            return invalid_poses(check, planner, self._host.frames, maps.frame, self._is_stopping)
+        except Exception as error:
+            return self._explained(error, "checking a path")
 
     def watch(self) -> None:
         """Keep the active goal's path current, and withdraw a path that may be blocked."""
@@ -140,7 +156,8 @@ class RequestDispatcher:
         check_goal_count(len(request.goals))
         transform = self._host.frames.transform_pose
         goals = [transform("goal", goal, self._maps.frame) for goal in request.goals]
-        return planner.plan_through(self._start_of(request), goals, cancelled=cancelled)
+        trip = self._robots_trip if request.start is None else self._other_trip
+        return trip.find_path(planner, self._start_of(request), goals, cancelled)
 
     def _start_of(self, request: ServiceRequest | ActionRequest) -> MapEnd:
         if request.start is None:

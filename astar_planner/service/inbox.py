@@ -88,6 +88,12 @@ class Inbox:
             self.bad_map = None
         self.arrivals += 1
 
+    def drop_map(self) -> None:
+        """Be without a map again."""
+        self.map = None
+        self.bad_map = None
+        self.arrivals += 1
+
     def put_patch(self, patch: Patch | Unreadable) -> None:
         """Take a patch, unless the whole map already includes it."""
         if not self._patch_log.note_patch(patch, self._now()):

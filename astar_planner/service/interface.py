@@ -3,6 +3,7 @@
 Lengths are in metres, and stamps in nanoseconds on the host's clock. A stamp of zero is unknown.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -74,6 +75,27 @@ class ServiceRequest:
     """None is the robot's pose."""
     tolerance: float | None = None
     """None is the setting of that name."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class PathCheck:
+    """A question whether (N, 3) poses are clear, from the one nearest the robot on."""
+
+    poses: Floats
+    frame: str = ""
+    """Empty means the map's."""
+    too_dear: int | None = None
+    """A value of the map from which on a pose's own cell is forbidden too."""
+    unknown_blocks: bool = False
+    """Whether unknown cells are obstacles, whatever `allow_unknown` says."""
+    footprint: str = ""
+    """One to use in place of the robot's."""
+    lookahead: float = math.inf
+    stops_at_first: bool = True
+
+
+Verdict = list[int] | PlanningError
+"""The indices of a path's invalid poses, or why it could not be judged."""
 
 
 @dataclass(frozen=True, eq=False)

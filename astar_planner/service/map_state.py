@@ -162,6 +162,11 @@ class MapState:
         topic = self._map_topic
         if why_refused:
             message = f"the last map on {topic} was refused: {why_refused}"
+        elif self.config.map_type == "costmap":
+            message = (
+                f"there is no current costmap from {topic}. Check that Nav2's costmap is running, "
+                "and that TF has the robot's pose"
+            )
         else:
             message = f"no map has arrived on {topic} yet. Wait, start a map server, or remap `map`"
         return PlanningError(ErrorCode.NO_MAP, message)

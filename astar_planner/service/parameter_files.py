@@ -1,6 +1,5 @@
 """ROS parameter files, read without ROS."""
 
-import logging
 import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -8,17 +7,14 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from astar_planner.config import SETTINGS
 from astar_planner.errors import InvalidInputError
 from astar_planner.maps.yaml_file import read_yaml
-from astar_planner.service.parameters import NODE_NAME, PARAMETERS, check_names
-
-_log = logging.getLogger(__name__)
+from astar_planner.service.parameters import NODE_NAME, PARAMETERS
 
 # Aliases can make a small file stand for a vast tree.
 _MOST_SECTIONS = 10_000
 _MOST_SECTIONS_NAMED = 8
-_ROBOT_SIZE = {"robot_radius", "footprint"}
+ROBOT_SIZE = {"robot_radius", "footprint"}
 
 
 class Section(NamedTuple):
@@ -82,21 +78,25 @@ def read_sections(path: Path) -> ParameterFile:
 
 
 def sections_for(
-    node_name: str, files: Sequence[ParameterFile], applies: Callable[[Section], bool]
+    node_name: str,
+    files: Sequence[ParameterFile],
+    applies: Callable[[Section], bool],
+    known_to_apply: Callable[[ParameterFile], bool],
 ) -> list[Section]:
     """Return a node's sections, or raise `InvalidInputError` if a file seems to have missed it."""
     ours = [section for file in files for section in file.sections if applies(section)]
     given = {name for section in ours for name in section.values}
     # launch writes a file of its own for use_sim_time, so a section alone proves nothing.
     named = {name for section in ours if not section.is_shared for name in section.values}
-    if named & PARAMETERS.keys() or given & _ROBOT_SIZE:
+    if named & PARAMETERS.keys() or given & ROBOT_SIZE:
         return ours
     for file in files:
-        if any(applies(section) and not section.is_shared for section in file.sections):
+        names_us = any(applies(section) and not section.is_shared for section in file.sections)
+        if names_us or known_to_apply(file):
             continue
         others = [section for section in file.sections if not applies(section)]
         is_unused = len(others) == len(file.sections) and not given & PARAMETERS.keys()
-        sizes_another_node = any(section.values.keys() & _ROBOT_SIZE for section in others)
+        sizes_another_node = any(section.values.keys() & ROBOT_SIZE for section in others)
         if is_unused or sizes_another_node:
             seen = [section.pattern for section in file.sections]
             if len(seen) > _MOST_SECTIONS_NAMED:
@@ -106,28 +106,6 @@ def sections_for(
                 f"ros__parameters are: {', '.join(seen) or 'none'}. Add one called /**/{NODE_NAME}"
             )
     return ours
-
-
-def read_parameter_file(path: Path) -> dict[str, Any]:
-    """Return the planner's settings, in any namespace: its own, over those for every node."""
-
-    def applies(section: Section) -> bool:
-        return section.is_shared or section.pattern.endswith(f"/{NODE_NAME}")
-
-    sections = sections_for(NODE_NAME, [read_sections(path)], applies)
-    own = [section for section in sections if not section.is_shared]
-    shared = [section for section in sections if section.is_shared]
-    if len(patterns := sorted({section.pattern for section in own})) > 1:
-        raise InvalidInputError(f"{path} must be for one {NODE_NAME}, not {', '.join(patterns)}")
-    given = {name: value for section in shared + own for name, value in section.values.items()}
-    own_names = {name for section in own for name in section.values}
-    try:
-        ignored = check_names(given, PARAMETERS, meant_for_us=own_names)
-    except InvalidInputError as error:
-        raise InvalidInputError(f"{path}: {error}") from None
-    if ignored:
-        _log.warning("%s: ignoring unknown parameters: %s", path, ", ".join(ignored))
-    return {name: value for name, value in given.items() if name in SETTINGS}
 
 
 def _sections(tree: Any) -> list[Section]:

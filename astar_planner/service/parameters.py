@@ -1,4 +1,4 @@
-"""The node's parameters, and what becomes of a name that is not one of them."""
+"""The nodes' parameters, and what becomes of a name that is not one of them."""
 
 import difflib
 from collections.abc import Collection, Iterable
@@ -7,12 +7,22 @@ from astar_planner.config import SETTINGS, Setting
 from astar_planner.errors import InvalidInputError
 
 NODE_NAME = "astar_planner"
+SERVER_NAME = "planner_server"
 PARAMETERS = {
     **SETTINGS,
     "transform_tolerance": Setting(0.5, "Greatest age of the robot's pose, in seconds"),
     "robot_base_frame": Setting("base_link", "The robot's frame in TF"),
     "serve_actions": Setting(
         default=False, description="Whether to serve Nav2's planning actions", is_fixed=True
+    ),
+}
+SERVER_PARAMETERS = {
+    **PARAMETERS,
+    "serve_actions": PARAMETERS["serve_actions"]._replace(
+        default=True, description="Has no effect: planner_server always serves the actions"
+    ),
+    "bond_heartbeat_period": Setting(
+        0.1, "Seconds between beats to Nav2's lifecycle manager; 0 for none", is_fixed=True
     ),
 }
 

@@ -3,6 +3,7 @@
 import functools
 import threading
 import time
+from collections.abc import Callable
 
 from astar_planner.config import PlannerConfig
 from astar_planner.errors import ErrorCode, PlanningError
@@ -17,13 +18,15 @@ from astar_planner.service.interface import (
     FramedPose,
     Host,
     Patch,
+    PathCheck,
     ServiceRequest,
     StampedGrid,
     Unreadable,
+    Verdict,
 )
 from astar_planner.service.map_state import MapState
 from astar_planner.service.preparation import BackgroundPreparation
-from astar_planner.service.worker import Worker
+from astar_planner.service.worker import Job, Worker
 
 MAX_BACKLOG = 2000
 TICK_SECONDS = 0.1
@@ -50,6 +53,11 @@ class PlanningService:
         self._worker: Worker | None = None
         self._watch_is_due = False
         self._retry_at = 0.0
+
+    @property
+    def is_serving(self) -> bool:
+        """Whether it is between `start` and `stop`."""
+        return self._worker is not None
 
     def start(self) -> None:
         """Begin to serve, unless that has begun."""
@@ -81,6 +89,11 @@ class PlanningService:
         self._inbox.put_map(whole)
         self._catch_up_soon()
 
+    def forget_map(self) -> None:
+        """Refuse requests until the next whole map, as the last one may be out of date."""
+        self._inbox.drop_map()
+        self._catch_up_soon()
+
     def add_patch(self, patch: Patch | Unreadable) -> None:
         """Take a change to part of the map."""
         self._inbox.put_patch(patch)
@@ -100,16 +113,16 @@ class PlanningService:
 
     def submit(self, request: ServiceRequest | ActionRequest, reply: Reply) -> None:
         """Call `reply` once with the answer, from this thread or another."""
-        if self._worker is None:
-            reply(self.refuse(PlanningError(ErrorCode.CANCELLED, "the planner is stopped")))
-        elif self._worker.backlog >= MAX_BACKLOG:
-            message = f"{MAX_BACKLOG} requests are waiting; send fewer"
-            reply(self.refuse(PlanningError(ErrorCode.BUSY, message)))
-        else:
-            # This thread must stay free to hear that an action is cancelled.
-            is_brief = isinstance(request, ServiceRequest) and self._is_easy()
-            job = functools.partial(self._dispatcher.serve, request, reply)
-            self._worker.run(job, is_brief=is_brief)
+        # This thread must stay free to hear that an action is cancelled.
+        is_brief = isinstance(request, ServiceRequest) and self._is_easy()
+        job = functools.partial(self._dispatcher.serve, request, reply)
+        if refusal := self._queue(job, is_brief=is_brief):
+            reply(self.refuse(refusal))
+
+    def check_path(self, check: PathCheck, reply: Callable[[Verdict], None]) -> None:
+        """Call `reply` once with the verdict, from this thread or another."""
+        if refusal := self._queue(lambda: reply(self._dispatcher.judge(check))):
+            reply(refusal)
 
     def refuse(self, error: Exception) -> Answer:
         """Report and return the refusal for an exception, such as one in making a reply."""
@@ -122,6 +135,15 @@ class PlanningService:
         if self._worker and (self._maps.is_behind or self._dispatcher.needs_watching):
             self._watch_is_due = True
             self._worker.run_routine()
+
+    def _queue(self, job: Job, *, is_brief: bool = False) -> PlanningError | None:
+        """Have a job run, or return why it will not be."""
+        if self._worker is None:
+            return PlanningError(ErrorCode.CANCELLED, "the planner is stopped")
+        if self._worker.backlog >= MAX_BACKLOG:
+            return PlanningError(ErrorCode.BUSY, f"{MAX_BACKLOG} requests are waiting; send fewer")
+        self._worker.run(job, is_brief=is_brief)
+        return None
 
     def _is_easy(self) -> bool:
         """Whether even a search of the whole map takes only milliseconds."""

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from geometry_msgs.msg import TransformStamped, Vector3
+from geometry_msgs.msg import PoseWithCovarianceStamped, TransformStamped, Vector3
 from nav_msgs.msg import OccupancyGrid, Odometry, Path
 from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
@@ -15,18 +15,17 @@ from rosgraph_msgs.msg import Clock as ClockMessage
 from std_msgs.msg import Header, UInt32
 from visualization_msgs.msg import MarkerArray
 
-from astar_planner.config import SETTINGS, PlannerConfig, Setting
+from astar_planner.config import SETTINGS, Setting
 from astar_planner.core.footprint_text import parse_points
 from astar_planner.core.grid_map import GridMap
-from astar_planner.errors import InvalidInputError
+from astar_planner.core.units import Floats, MapPose
 from astar_planner.maps import load_map
 from astar_planner.maps.office import office
 from astar_planner.ros.arguments import RosArguments
-from astar_planner.ros.markers import path_markers
-from astar_planner.ros.messages import grid_message, pose_message, poses_from
+from astar_planner.ros.markers import robot_markers
+from astar_planner.ros.messages import frame_of, grid_message, pose_message, poses_from, with_yaw
 from astar_planner.ros.parameters import Parameters
 from astar_planner.ros.topics import LATCHED, RELIABLE
-from astar_planner.service.parameters import NODE_NAME
 from astar_planner.simulation.drift import MOST_SEED
 from astar_planner.simulation.erring_robot import ErringRobot
 from astar_planner.simulation.follower import Follower
@@ -63,17 +62,15 @@ class SimulatorNode(Node):  # type: ignore[misc]
 
     def __init__(self, arguments: RosArguments) -> None:
         super().__init__("simulator")
-        planner = f"{self.get_namespace().rstrip('/')}/{NODE_NAME}"
-        settings = Parameters(self, PARAMETERS, arguments, _refuse_changes, same_robot_as=planner)
+        settings = Parameters(self, PARAMETERS, arguments)
         self._config = replace(settings.config, footprint_padding=0)
         self._is_fast = settings["fast"]
         grid = load_map(settings["map"]) if settings["map"] else office()
         hidden = parse_points("hidden_obstacles", settings["hidden_obstacles"])
         self._truth = Truth(grid, hidden, self._config)
-        start = (settings["x"], settings["y"], settings["yaw"])
-        self._robot: ErringRobot | Follower = Follower(self._config, start)
-        if settings["errors"]:
-            self._robot = ErringRobot(self._config, start, settings["seed"])
+        self._settings = settings
+        self._robot = self._robot_at((settings["x"], settings["y"], settings["yaw"]))
+        self._path: Floats = np.empty((0, 3))
         self._nanoseconds = 10**9
         self._last_tick = 0.0
         self._wait_until = 0.0
@@ -95,6 +92,9 @@ class SimulatorNode(Node):  # type: ignore[misc]
             self._tf = TransformBroadcaster(self)
         self._publish_map(self._truth.known)
         self.create_subscription(Path, "plan", self._on_plan, LATCHED)
+        self.create_subscription(
+            PoseWithCovarianceStamped, "initialpose", self._on_initial_pose, RELIABLE
+        )
         period = _FAST_PERIOD if self._is_fast else _TICK_SECONDS
         self.create_timer(period, self._on_timer, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
@@ -102,11 +102,32 @@ class SimulatorNode(Node):  # type: ignore[misc]
         """Stop the node."""
         self.destroy_node()
 
+    def _robot_at(self, pose: MapPose) -> ErringRobot | Follower:
+        if self._settings["errors"]:
+            return ErringRobot(self._config, pose, self._settings["seed"])
+        return Follower(self._config, pose)
+
+    def _on_initial_pose(self, message: PoseWithCovarianceStamped) -> None:
+        pose = with_yaw(message.pose.pose)
+        if frame_of(message.header) not in ("", "map") or not all(map(math.isfinite, pose)):
+            self.get_logger().warning("Ignoring a pose that is not a finite one in the frame 'map'")
+        elif self._truth.collides(pose):
+            self.get_logger().warning("Ignoring a pose at which the robot would not fit")
+        else:
+            was_driving = self._robot.is_driving
+            self._robot = self._robot_at(pose)
+            # If it is still near its path, the planner sends no new one.
+            if was_driving and len(self._path):
+                nearest = np.hypot(*(self._path[:, :2] - pose[:2]).T).argmin()
+                self._robot.follow(self._path[nearest:])
+
     def _on_plan(self, path: Path) -> None:
         poses = poses_from(path)
         if not (np.isfinite(poses).all() and self._robot.follow(poses)):
             self.get_logger().warning("Ignoring a path that does not begin at the robot")
-        elif self._has_news:
+            return
+        self._path = poses
+        if self._has_news:
             self._robot.pause()
 
     def _on_timer(self) -> None:
@@ -159,8 +180,4 @@ class SimulatorNode(Node):  # type: ignore[misc]
             stamped.transform.rotation = odometry.pose.pose.orientation
             self._tf.sendTransform(stamped)
         if self._outline.get_subscription_count():
-            self._outline.publish(path_markers(header, np.array([self._robot.pose]), self._config))
-
-
-def _refuse_changes(_: PlannerConfig) -> None:
-    raise InvalidInputError("the simulator reads its parameters only when it starts")
+            self._outline.publish(robot_markers(header, self._robot.pose, self._config))

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from astar_planner import PlannerConfig, load_map
 from astar_planner.cli.puzzles import read_puzzle
-from astar_planner.service.parameter_files import read_parameter_file
+from astar_planner.service.settings_file import read_parameter_file
 
 ROOT = Path(__file__).parents[2]
 PIECES = [

@@ -11,7 +11,7 @@ from oracles import assert_clear, assert_keeps_its_limits, assert_polygon_clear,
 from scenes import refusal, room
 
 from astar_planner import GridMap, Planner, PlannerConfig
-from astar_planner.service.parameter_files import read_parameter_file
+from astar_planner.service.settings_file import read_parameter_file
 
 
 def preset(name, **settings):

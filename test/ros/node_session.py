@@ -10,6 +10,7 @@ from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import Odometry, Path
 from nav_msgs.srv import GetPlan
 from rcl_interfaces.srv import SetParameters
+from rclpy.action import ActionClient
 from rclpy.parameter import Parameter
 from scenes import room
 from std_msgs.msg import Header
@@ -21,12 +22,15 @@ from astar_planner.simulation.client import stamped
 CONFIG = FilePath(__file__).parents[2] / "config"
 DIVIDED = room(6, 4, (3, 0, 3.2, 2.5))
 START, GOAL = (1.0, 1.0, 0.5), (5.0, 1.0, -2.0)
+# Each leg differs, as one that repeats is planned only once.
+BACK_AND_FORTH = [(x, 1 + lap / 100) for lap in range(400) for x in (149, 1)]
 
 
 class Session:
     """A client with the node's reports and log at hand."""
 
-    def __init__(self, client, log):
+    def __init__(self, client, log, name="astar_planner"):
+        self.name = name
         self.client, self.node, self.log = client, client.node, log
         self.reports = client.listen(DiagnosticArray, "/diagnostics")
 
@@ -61,7 +65,7 @@ class Session:
         self.wait(lambda: condition() or action() or time.sleep(0.05))
 
     def parameters(self, service_type, name, **request):
-        service = self.node.create_client(service_type, f"astar_planner/{name}")
+        service = self.node.create_client(service_type, f"{self.name}/{name}")
         response = self.client.call(service, service_type.Request(**request))
         self.node.destroy_client(service)
         return response
@@ -90,6 +94,45 @@ class Robot:
     def path(self, is_wanted):
         self.ros.wait(lambda: is_wanted(poses_from(self.paths[-1])))
         return poses_from(self.paths[-1])
+
+
+class Navigator:
+    def __init__(self, ros):
+        from nav2_msgs import action as nav2
+
+        self.ros = ros
+        self.nav2 = nav2
+        self.to_pose = ActionClient(ros.node, nav2.ComputePathToPose, "compute_path_to_pose")
+        self.through = ActionClient(
+            ros.node, nav2.ComputePathThroughPoses, "compute_path_through_poses"
+        )
+        ros.wait(lambda: self.to_pose.server_is_ready() and self.through.server_is_ready())
+        ros.ask()  # by its answer, the node has discovered this one's clients too
+
+    def outcome(self, future):
+        self.ros.wait(future.done)
+        return future.result()
+
+    def send(self, goal, start=START, frame="map"):
+        """A list of goals goes to the action through poses."""
+        given = {
+            "start": stamped(start or START),
+            "use_start": start is not None,
+            "planner_id": "GridBased",
+        }
+        if not isinstance(goal, list):
+            return self.outcome(
+                self.to_pose.send_goal_async(
+                    self.nav2.ComputePathToPose.Goal(goal=stamped(goal, frame), **given)
+                )
+            )
+        request = self.nav2.ComputePathThroughPoses.Goal(**given)
+        getattr(request.goals, "goals", request.goals).extend(stamped(g, frame) for g in goal)
+        return self.outcome(self.through.send_goal_async(request))
+
+    def result(self, handle):
+        reply = self.outcome(handle.get_result_async())
+        return reply.status, reply.result
 
 
 class PatchPublisher:

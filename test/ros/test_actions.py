@@ -6,9 +6,8 @@ import numpy as np
 import pytest
 from action_msgs.msg import GoalStatus
 from nav_msgs.srv import GetPlan
-from node_session import DIVIDED, GOAL, START
+from node_session import BACK_AND_FORTH, DIVIDED, GOAL, START, Navigator
 from oracles import assert_clear, obstacle_shape
-from rclpy.action import ActionClient
 from rclpy.qos import QoSProfile
 from scenes import room
 
@@ -16,46 +15,8 @@ from astar_planner.ros.messages import poses_from
 from astar_planner.service.planning_service import MAX_BACKLOG
 from astar_planner.simulation.client import stamped
 
-nav2 = pytest.importorskip("nav2_msgs.action", reason="nav2_msgs is not generated")
+pytest.importorskip("nav2_msgs.action", reason="nav2_msgs is not generated")
 pytestmark = pytest.mark.parametrize("parameters", [{"serve_actions": True}], ids=[""])
-# Each leg differs, as one that repeats is planned only once.
-BACK_AND_FORTH = [(x, 1 + lap / 100) for lap in range(400) for x in (149, 1)]
-
-
-class Navigator:
-    def __init__(self, ros):
-        self.ros = ros
-        self.to_pose = ActionClient(ros.node, nav2.ComputePathToPose, "compute_path_to_pose")
-        self.through = ActionClient(
-            ros.node, nav2.ComputePathThroughPoses, "compute_path_through_poses"
-        )
-        ros.wait(lambda: self.to_pose.server_is_ready() and self.through.server_is_ready())
-        ros.ask()  # by its answer, the node has discovered this one's clients too
-
-    def outcome(self, future):
-        self.ros.wait(future.done)
-        return future.result()
-
-    def send(self, goal, start=START, frame="map"):
-        """A list of goals goes to the action through poses."""
-        given = {
-            "start": stamped(start or START),
-            "use_start": start is not None,
-            "planner_id": "GridBased",
-        }
-        if not isinstance(goal, list):
-            return self.outcome(
-                self.to_pose.send_goal_async(
-                    nav2.ComputePathToPose.Goal(goal=stamped(goal, frame), **given)
-                )
-            )
-        request = nav2.ComputePathThroughPoses.Goal(**given)
-        getattr(request.goals, "goals", request.goals).extend(stamped(g, frame) for g in goal)
-        return self.outcome(self.through.send_goal_async(request))
-
-    def result(self, handle):
-        reply = self.outcome(handle.get_result_async())
-        return reply.status, reply.result
 
 
 def test_paths_to_a_pose_and_through_repeated_waypoints(ros):

@@ -14,9 +14,9 @@ from astar_planner.simulation.sandbox import (
     stay_on_loopback,
 )
 
-NAV2 = """
+OTHERS = """
 amcl: {ros__parameters: {alpha1: 0.2}}
-global_costmap: {global_costmap: {ros__parameters: {robot_radius: 0.6}}}
+local_costmap: {local_costmap: {ros__parameters: {robot_radius: 0.6}}}
 """
 both_nodes = pytest.mark.parametrize(
     "command", [NODE_COMMAND, SIMULATOR_COMMAND], ids=["planner", "simulator"]
@@ -62,11 +62,11 @@ def test_a_bad_argument_is_one_line(arguments, named):
     ("text", "named"),
     [
         ("/**: {ros__parameters: {robot_raduis: 0.6}}", "the nearest is robot_radius"),
-        (NAV2, "/amcl, /global_costmap/global_costmap"),
-        (NAV2 + "/**: {ros__parameters: {use_sim_time: true}}", "/global_costmap"),
+        (OTHERS, "/amcl, /local_costmap/local_costmap"),
+        (OTHERS + "/**: {ros__parameters: {use_sim_time: true}}", "/local_costmap"),
         ("/astar_planner: {ros__parameters: {robot_radius: 0.6}}", "are: /astar_planner"),
     ],
-    ids=["misspelt", "Nav2's", "Nav2's with a shared section", "another namespace"],
+    ids=["misspelt", "other nodes'", "with a shared section", "another namespace"],
 )
 def test_a_file_that_leaves_the_robots_size_in_doubt_stops_a_node(tmp_path, command, text, named):
     assert named in refusal_of(command, "-r", "__ns:=/one", *file_of(tmp_path, text))
@@ -77,7 +77,7 @@ def test_the_file_that_launch_writes_for_a_named_node_does_not_hide_a_wrong_one(
         "/astar_planner: {ros__parameters: {use_sim_time: true}}\n"
         "/**: {ros__parameters: {topics: !!python/tuple [a, b]}}"
     )
-    arguments = *file_of(tmp_path, NAV2), "--params-file", tmp_path / "launch.yaml"
+    arguments = *file_of(tmp_path, OTHERS), "--params-file", tmp_path / "launch.yaml"
     assert "robot.yaml does not describe the robot" in refusal_of(NODE_COMMAND, *arguments)
 
 
@@ -88,7 +88,7 @@ def test_an_unknown_name_that_is_meant_for_the_node_stops_it(tmp_path):
 
 
 def test_other_nodes_names_and_files_do_not_stop_the_node(tmp_path):
-    shared = file_of(tmp_path, "/**: {ros__parameters: {robot_radius: 0.6, map_topic: a}}" + NAV2)
+    shared = file_of(tmp_path, "/**: {ros__parameters: {robot_radius: 0.6, map_topic: a}}" + OTHERS)
     (tmp_path / "amcl.yaml").write_text("amcl: {ros__parameters: {alpha1: 0.2}}")
     arguments = [*shared, "--params-file", str(tmp_path / "amcl.yaml")]
     with (tmp_path / "log").open("wb") as log, planner_sandbox(arguments, log=log) as client:

@@ -12,7 +12,6 @@ from geometry_msgs.msg import PoseStamped, TransformStamped, Vector3
 from nav_msgs.msg import OccupancyGrid, Odometry
 from node_session import message_of
 from oracles import assert_clear, obstacle_shape
-from rclpy.action import ActionClient
 from scenes import room
 
 from astar_planner import GridMap
@@ -104,7 +103,6 @@ def test_the_planners_launch_file(tmp_path):
         assert not client.plan((1, 1), (3.5, 3)).poses
 
 
-@pytest.mark.parametrize("launch_file", ["planner.launch.py", "nav2.launch.py"])
 @pytest.mark.parametrize(
     ("text", "named"),
     [
@@ -114,14 +112,13 @@ def test_the_planners_launch_file(tmp_path):
     ],
     ids=["absent", "misspelt", "another node's"],
 )
-def test_a_wrong_parameter_file_does_not_start_a_default_robot(tmp_path, launch_file, text, named):
+def test_a_wrong_parameter_file_does_not_start_a_default_robot(tmp_path, text, named):
     pytest.importorskip("ros2launch")
     stay_on_loopback()
     file = tmp_path / "robot.yaml"
     if text:
         file.write_text(text)
-    arguments = f"params_file:={file}", "start_nav2:=false"
-    command = ["ros2", "launch", "astar_planner", launch_file, *arguments]
+    command = ["ros2", "launch", "astar_planner", "planner.launch.py", f"params_file:={file}"]
     output = subprocess.run(command, capture_output=True, text=True, timeout=120).stdout
     assert named in output
     assert "Waiting for a map" not in output
@@ -138,18 +135,13 @@ def test_the_demos_launch_file():
         client.wait(lambda: math.dist(poses[-1][:2], (1.8, 1.0)) < 0.03, 30)
 
 
-def test_nav2s_launch_file_without_nav2():
-    with launched("nav2.launch.py", "", "start_nav2:=false") as client:
-        costmaps = client.listen(OccupancyGrid, "astar_planner/costmap")
-        publisher = client.node.create_publisher(OccupancyGrid, "global_costmap/costmap", LATCHED)
-        publisher.publish(message_of(room(4, 4)))
-        client.wait(lambda: costmaps, 30)
-        from nav2_msgs.action import ComputePathThroughPoses, ComputePathToPose
+def test_nav2s_launch_file_with_only_the_planner_and_the_costmap():
+    pytest.importorskip("nav2_common")
+    with launched("nav2.launch.py", "one", "start_nav2:=false", "namespace:=one") as client:
 
-        for action, name in (
-            (ComputePathToPose, "to_pose"),
-            (ComputePathThroughPoses, "through_poses"),
-        ):
-            ours = ActionClient(client.node, action, f"astar_planner/compute_path_{name}")
-            client.wait(ours.server_is_ready, 30)
-            assert not ActionClient(client.node, action, f"compute_path_{name}").server_is_ready()
+        def services():
+            return {name for name, _ in client.node.get_service_names_and_types()}
+
+        owed = "planner_server/change_state", "is_path_valid", "global_costmap/get_costmap"
+        owed += ("global_costmap/clear_entirely_global_costmap",)
+        client.wait(lambda: services() >= {f"/one/{name}" for name in owed}, 30)

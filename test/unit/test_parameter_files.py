@@ -1,8 +1,9 @@
 import pytest
 
 from astar_planner.errors import InvalidInputError
-from astar_planner.service.parameter_files import Section, read_parameter_file
+from astar_planner.service.parameter_files import Section
 from astar_planner.service.parameters import PARAMETERS, check_names
+from astar_planner.service.settings_file import read_parameter_file
 
 
 @pytest.mark.parametrize(

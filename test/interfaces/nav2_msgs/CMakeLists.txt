@@ -8,6 +8,10 @@ find_package(nav_msgs REQUIRED)
 rosidl_generate_interfaces(${PROJECT_NAME}
   action/ComputePathThroughPoses.action
   action/ComputePathToPose.action
+  msg/Costmap.msg
+  msg/CostmapMetaData.msg
+  srv/GetCostmap.srv
+  srv/IsPathValid.srv
   DEPENDENCIES builtin_interfaces geometry_msgs nav_msgs
 )
 ament_package()

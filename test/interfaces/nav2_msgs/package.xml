@@ -2,7 +2,7 @@
 <package format="3">
   <name>nav2_msgs</name>
   <version>0.0.0</version>
-  <description>The two actions of nav2_msgs that the planner serves, for tests</description>
+  <description>The parts of nav2_msgs that the planner uses, for tests</description>
   <maintainer email="maintainers@example.org">astar_planner maintainers</maintainer>
   <license>Apache-2.0</license>
   <buildtool_depend>ament_cmake</buildtool_depend>
