@@ -134,7 +134,8 @@ def assert_keeps_its_limits(poses, config):
     """The limits on each step of a polygon or a car."""
     dx, dy, turn = np.diff(poses, axis=0).T
     turn, length = (turn + math.pi) % math.tau - math.pi, np.hypot(dx, dy)
-    ahead = np.cos(np.arctan2(dy, dx) - poses[:-1, 2] - turn / 2)[length > 0]
+    has_a_direction = length > 1e-12  # two ends that were asked for may differ by rounding alone
+    ahead = np.cos(np.arctan2(dy, dx) - poses[:-1, 2] - turn / 2)[has_a_direction]
     assert length.max() <= config.path_spacing * (1 + 1e-6)
     assert len(poses) == 2 or (length + abs(turn) > 1e-9).all(), "a pose is repeated"
     if config.motion_model != "omni":

@@ -223,3 +223,9 @@ def test_replanning_keeps_the_waypoints_that_are_not_yet_passed(config):
         there = np.flatnonzero(np.hypot(*(driven - waypoint).T) < 1e-6)
         assert len(there), waypoint
         driven = driven[there[0] :]
+
+
+@pytest.mark.parametrize("name", ["cart", "car"])
+def test_a_robot_beside_a_wall_that_is_at_its_goal_stays_there(name):
+    parked = (2, 0.83, 0) if name == "cart" else (2, 0.73, 0)
+    assert len(drive(walled(100, 100, np.s_[:10]), preset(name), parked, parked).poses) == 2

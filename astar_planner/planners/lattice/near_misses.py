@@ -35,6 +35,8 @@ def roomier_routes(
     start, motions = route.sequence
     piece = (steering.model.radius + steering.checker.body.circumscribed_radius) / 2
     motions = in_pieces(merged(motions), max(piece, 1.0))
+    if not len(motions):
+        return  # the robot is at its goal already
     poses, costs = situation.milestones(MotionSequence(start, motions))
     cost = costs[-1]
     # From the goal backwards, so that a replacement leaves the earlier numbers as they are.
