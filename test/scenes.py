@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy import ndimage
 
 from astar_planner import GridMap, PlanningError
 
@@ -36,10 +37,18 @@ def refusal(call, *arguments, **options):
     return caught.value
 
 
-FLICKER_START = 1.0, 2.0, 0.0
-FLICKER_GOAL = 7.0, 2.0, 0.0
+FLICKER_START = 1.0, 2.025, 0.0
+FLICKER_GOAL = 7.0, 2.025, 0.0
 
 
 def flickering(turn):
     """A box between those two, with one more row of cells below it or, at odd turns, above."""
-    return room(8, 4, (3.5, 1.5, 4.5, 2.55) if turn % 2 else (3.5, 1.45, 4.5, 2.5))
+    return room(8, 4, (3.5, 1.5, 4.5, 2.6) if turn % 2 else (3.5, 1.45, 4.5, 2.55))
+
+
+def inflated(grid, inscribed_radius=0.22, inflation_radius=0.7):
+    """The map as Nav2 would publish it as a costmap."""
+    metres = ndimage.distance_transform_edt(grid.occupancy != 100) * grid.resolution
+    costs = 1 + 97 * np.exp(-3 * (metres - inscribed_radius))
+    bands = [metres == 0, metres <= inscribed_radius, metres <= inflation_radius]
+    return GridMap(np.select(bands, [100, 99, costs]).astype(np.int8), grid.resolution)

@@ -1,7 +1,7 @@
 """Keeping to an earlier path, so that a robot does not dither between two good ones."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -14,9 +14,11 @@ from astar_planner.core.watch import watching
 from astar_planner.errors import ErrorCode, PlanningError
 from astar_planner.plan import Plan, Request, Waypoint
 from astar_planner.planners.frames import endpoint_in_cells, path_in_cells, path_in_metres
+from astar_planner.planners.same_side import same_side_plans
 from astar_planner.planners.scene import PlanningScene
 
 KEPT_WITHIN = 1.05
+_SHARE_FOR_THE_SAME_SIDE = 0.25
 _MOST_POSES_TO_SKIP = 10_000
 _NOWHERE_TO_GO = 1e-4
 # In cells: the longest link to a 4-connected path that may leave the axes.
@@ -33,6 +35,7 @@ def replan(
 ) -> Plan:
     """Return the rest of `old` from the request's start, unless it is blocked or clearly worse.
 
+    If it is, a new path keeps to its side of each obstacle, unless that too is clearly worse.
     `plan_afresh` is given the waypoints that are not yet passed, and then the goal.
     """
     start = endpoint_in_cells(scene.space.grid, request.start)
@@ -41,9 +44,10 @@ def replan(
     passed = _progress(scene, path, start, config, old.waypoints, deadline)
     waypoints = [waypoint for waypoint in old.waypoints if waypoint.pose > passed]
     options: list[Plan] = []
-    if old.request.config == request.config and scene.space.grid.contains(start.point):
-        rest = [Waypoint(goal, index - passed) for goal, index in waypoints]
-        ahead = replace(old, request=request, waypoints=tuple(rest))
+    rest = [Waypoint(goal, index - passed) for goal, index in waypoints]
+    ahead = replace(old, request=request, waypoints=tuple(rest))
+    is_same_robot = old.request.config == request.config
+    if is_same_robot and scene.space.grid.contains(start.point):
         options = _in_time(
             scene, _rejoinings(scene, ahead, path[passed:], start, deadline), deadline
         )
@@ -53,8 +57,16 @@ def replan(
         if error.code not in _THE_OLD_PATH_WILL_DO or not options:
             raise
         return options[0]
-    steadier = _in_time(scene, _as_good_as(scene, fresh, options, deadline), deadline)
-    return steadier[0] if steadier else fresh
+    if fresh.clear_from or fresh.escaped or not is_same_robot:
+        return fresh
+    if as_good := _in_time(scene, _as_good_as(scene, fresh, options, deadline), deadline):
+        return as_good[0]
+    if request.config.connectivity == 4:
+        return fresh
+    deadline = deadline.share(_SHARE_FOR_THE_SAME_SIDE)
+    plans = same_side_plans(scene, ahead, path[passed:], fresh, deadline)
+    same_side = _in_time(scene, _hardly_worse(scene, fresh, fresh.cost, plans), deadline)
+    return same_side[-1] if same_side else fresh
 
 
 def _in_time(scene: PlanningScene, plans: Iterator[Plan], deadline: Deadline) -> list[Plan]:
@@ -132,15 +144,21 @@ def _rejoinings(
 def _as_good_as(
     scene: PlanningScene, fresh: Plan, options: list[Plan], deadline: Deadline
 ) -> Iterator[Plan]:
-    """Yield those of some plans that are hardly worse than the best, with its figures to match."""
-    if fresh.clear_from or fresh.escaped or not options:
-        return
-    grid = scene.space.grid
-    best = path_in_cells(grid, fresh.poses, deadline)
-    least = scene.backend.cost_of(best, scene.in_cells(fresh.request.config), deadline)
+    """Like `_hardly_worse`, for plans whose costs are those of their poses, not of a search."""
+    if options:
+        best = path_in_cells(scene.space.grid, fresh.poses, deadline)
+        least = scene.backend.cost_of(best, scene.in_cells(fresh.request.config), deadline)
+        yield from _hardly_worse(scene, fresh, least, options)
+
+
+def _hardly_worse(
+    scene: PlanningScene, fresh: Plan, least: float, plans: Iterable[Plan]
+) -> Iterator[Plan]:
+    """Yield the plans that cost hardly more than `least`, with the best's figures to match."""
+    resolution = scene.space.grid.resolution
     offset = math.dist(fresh.poses[-1, :2], fresh.request.goal[:2])
-    for kept in options if least >= _NOWHERE_TO_GO else ():
-        has_the_same_end = math.dist(kept.poses[-1, :2], fresh.poses[-1, :2]) <= grid.resolution
+    for kept in plans if least >= _NOWHERE_TO_GO else ():
+        has_the_same_end = math.dist(kept.poses[-1, :2], fresh.poses[-1, :2]) <= resolution
         ratio = max(kept.cost / least, 1.0)
         if has_the_same_end and kept.goal_offset <= offset * KEPT_WITHIN and ratio <= KEPT_WITHIN:
             cost = fresh.cost * ratio

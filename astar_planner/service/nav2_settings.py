@@ -80,9 +80,9 @@ def read_nav2_settings(
 def _translated(files: Sequence[ParameterFile], namespace: str, ours: set[str]) -> Nav2Settings:
     costmap = _values_of(_named(_COSTMAP, files), f"{namespace}/{_COSTMAP}/{_COSTMAP}")
     server = _values_of(_named(SERVER_NAME, files), f"{namespace}/{SERVER_NAME}")
-    unknown = check_names(server, SERVER_PARAMETERS, meant_for_us=())
+    check_names({name.split(".")[0] for name in server}, SERVER_PARAMETERS, meant_for_us=())
     written_for_us = {name: server[name] for name in server if name in SERVER_PARAMETERS}
-    unread = {name: server[name] for name in unknown}
+    unread = {name: server[name] for name in server if name not in SERVER_PARAMETERS}
     values = _from_costmap(costmap) | _from_planner(unread, ours | written_for_us.keys())
     values |= written_for_us
     if ours & ROBOT_SIZE:

@@ -225,12 +225,12 @@ def test_a_refusal_is_shown_in_markers_and_diagnostics_until_the_next_path(bare)
     bare.node.create_subscription(MarkerArray, "astar_planner/markers", markers.append, 1)
     bare.client.publish_first_map(room(6, 4, (3, 0, 3.05, 2.5), (3, 2.8, 3.05, 4)))
     bare.wait(lambda: bare.ask() and markers)
-    report, (_, sphere, label) = bare.ask()[1], markers[-1].markers
+    report, (_, sphere, _, label) = bare.ask()[1], markers[-1].markers
     assert [float(report[key]) for key in ("x", "y", "available")] == pytest.approx(
         [3.025, 2.65, 0.3]
     )
     assert (sphere.pose.position.x, sphere.pose.position.y) == pytest.approx((3.025, 2.65))
-    assert "0.30 m" in label.text
+    assert "0.30 m" in " ".join(label.text.split())
     bare.ask(goal=(2, 2))
     bare.wait(lambda: [marker.ns for marker in markers[-1].markers] == ["", "footprint"])
     assert markers[-1].markers[0].action == Marker.DELETEALL
