@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from nav2_files import nav2_file
 from oracles import distance_to, obstacle_shape
 from PIL import Image
 
@@ -226,6 +227,14 @@ def test_a_file_that_leaves_the_robots_size_in_doubt_stops_the_command(run, text
     Path("p.yaml").write_text(text)
     with pytest.raises(SystemExit, match=f"p.yaml.*{named}"):
         run(f"{TRIP} 2 1 --params-file p.yaml")
+
+
+def test_nav2s_file_gives_the_robot_and_flags_win(run):
+    Path("p.yaml").write_text(nav2_file({"robot_radius": 5}))
+    with pytest.raises(SystemExit, match="START_OCCUPIED"):
+        run(f"{TRIP} 2 1 --params-file p.yaml")
+    run(f"{TRIP} 2 1 --params-file p.yaml --robot-radius 0.2 --output path.csv")
+    assert Path("path.csv").exists()
 
 
 def test_other_nodes_names_in_a_shared_section_only_get_a_warning(run, caplog):

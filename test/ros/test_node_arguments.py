@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import pytest
+from nav2_files import nav2_file
 from node_session import CONFIG
 from rcl_interfaces.srv import GetParameters
 
@@ -94,6 +95,11 @@ def test_other_nodes_names_and_files_do_not_stop_the_node(tmp_path):
     with (tmp_path / "log").open("wb") as log, planner_sandbox(arguments, log=log) as client:
         assert radius_of(client, "astar_planner") == 0.6
     assert "Ignoring unknown parameters: map_topic" in (tmp_path / "log").read_text()
+
+
+def test_the_plain_node_takes_the_robot_from_nav2s_file_too(tmp_path):
+    with planner_sandbox(file_of(tmp_path, nav2_file({"robot_radius": 0.6}))) as client:
+        assert radius_of(client, "astar_planner") == 0.6
 
 
 def test_the_simulator_is_the_robot_of_the_planners_section(bare, tmp_path):

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 
 import numpy as np
 import pytest
-from geometry_msgs.msg import PoseStamped
+from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped
 from nav_msgs.msg import Odometry, Path
 from node_session import CONFIG, GOAL, START
 from oracles import shared
@@ -70,6 +70,23 @@ def test_the_simulator_reports_a_collision_and_stops_on_an_empty_path(bare):
         paths.publish(Path())
         bare.wait(lambda: len(poses) > 5 and poses[-1] == poses[-5])
     assert 1.9 < poses[-1][0] < 999
+
+
+def test_a_pose_estimate_moves_the_robot_unless_it_would_not_fit(bare):
+    poses = watch(bare.client)
+    estimates = bare.publisher(PoseWithCovarianceStamped, "initialpose")
+
+    def estimate(pose):
+        message = PoseWithCovarianceStamped(header=Header(frame_id="map"))
+        message.pose.pose = stamped(pose).pose
+        estimates.publish(message)
+
+    with simulator(bare.client, {}):
+        bare.repeat(lambda: estimate((6, 5, 1)), lambda: poses and poses[-1][0] == 6)
+        estimate((3, 2.3, 0))  # on a desk
+        poses.clear()
+        bare.wait(lambda: len(poses) > 10)
+    assert poses[-1] == pytest.approx((6, 5, 1))
 
 
 def test_two_robots_in_two_namespaces_do_not_cross():
