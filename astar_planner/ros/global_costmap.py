@@ -51,6 +51,7 @@ class GlobalCostmap:
         self._has_a_costmap = False
         self._hears_patches = False
         self._may_be_cleared = False
+        self._has_doubted_a_blank = False
         self._fetch: Any = None
         self._ask_again_at = 0.0
         self._waiting: list[_Waiting] = []
@@ -129,9 +130,16 @@ class GlobalCostmap:
             self._fetch.add_done_callback(self._on_fetched)
 
     def _on_fetched(self, fetch: Any) -> None:
-        if fetch is self._fetch:
-            self._fetch = None
-            self._on_whole(stamped_grid(_as_published(fetch.result().map)))
+        if fetch is not self._fetch:
+            return
+        self._fetch = None
+        costmap = fetch.result().map
+        costs = np.frombuffer(costmap.data, np.uint8)
+        # A clearing may have slipped in since the update. Only the next update can tell.
+        is_blank = bool((costs == costs[:1]).all())
+        self._has_doubted_a_blank = is_blank and not self._has_doubted_a_blank
+        if not self._has_doubted_a_blank:
+            self._on_whole(stamped_grid(_as_published(costmap)))
 
     def _want_a_newer_one(self) -> None:
         self._is_current = False

@@ -87,6 +87,7 @@ class Costmap:
     def __init__(self, ros, grid):
         self.cells = grid.occupancy.copy()
         self.fetches = 0
+        self.is_cleared = False  # for one fetch
         self._grid = grid
         self._node = node = ros.node
         self._wholes = node.create_publisher(OccupancyGrid, "global_costmap/costmap", LATCHED)
@@ -122,5 +123,8 @@ class Costmap:
         costmap.metadata.resolution = self._grid.resolution
         costmap.metadata.size_y, costmap.metadata.size_x = self.cells.shape
         costs = np.select([self.cells == 100, self.cells == 99, self.cells == -1], [254, 253, 255])
+        if self.is_cleared:
+            costs[:] = 0
+        self.is_cleared = False
         costmap.data = array.array("B", costs.astype(np.uint8).tobytes())
         return response

@@ -167,6 +167,14 @@ def test_the_retry_after_a_clearing_sees_the_cleared_costmap(server, manager, na
     assert result_of(navigator).error_code == 0
 
 
+def test_a_costmap_that_is_fetched_just_as_it_is_cleared_is_not_believed(
+    server, manager, navigator
+):
+    Costmap(server, room(6, 4, (3, 0, 3.2, 4))).is_cleared = True
+    manager.start_up()
+    assert result_of(navigator).error_code == NO_VALID_PATH
+
+
 def test_a_costmap_that_has_gone_is_not_planned_on_but_its_successor_is(server, manager, navigator):
     costmap = Costmap(server, DIVIDED)
     manager.start_up()

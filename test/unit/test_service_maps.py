@@ -15,16 +15,6 @@ BLANK = Patch(0, 0, np.zeros((1, 1), np.int8))
 WIDE = PlannerConfig(robot_radius=0.8)
 
 
-@pytest.fixture
-def rig():
-    rig = Rig()
-    rig.service.start()
-    rig.service.set_map(StampedGrid(DIVIDED, stamp=1000 * SECOND))
-    rig.tick()
-    yield rig
-    rig.service.stop()
-
-
 def counting(monkeypatch, method):
     calls = []
     original = getattr(Planner, method)

@@ -5,7 +5,7 @@ import queue
 import numpy as np
 import pytest
 from scenes import FLICKER_GOAL, FLICKER_START, flickering, room
-from service_rig import PATIENCE, Rig
+from service_rig import PATIENCE
 
 from astar_planner import GridMap, Planner, PlannerConfig
 from astar_planner.service.interface import ActionRequest, FramedPose, PathCheck, StampedGrid
@@ -13,14 +13,6 @@ from astar_planner.service.interface import ActionRequest, FramedPose, PathCheck
 POST = room(6, 4, (3, 1.8, 3.2, 2.2))
 THROUGH_THE_POST = np.column_stack([np.arange(1, 5.1, 0.5), np.full(9, 2.0), np.zeros(9)])
 """Pose 4 is at the post, which the robot leaves again on its way to pose 5."""
-
-
-@pytest.fixture
-def rig():
-    rig = Rig()
-    rig.service.start()
-    yield rig
-    rig.service.stop()
 
 
 def navigate(rig, *goals, start=None):

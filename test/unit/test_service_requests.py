@@ -5,23 +5,13 @@ import queue
 import threading
 
 import pytest
-from service_rig import CLOSED, DIVIDED, DOOR, GOAL, PATIENCE, SECOND, START, Rig
+from service_rig import CLOSED, DOOR, GOAL, PATIENCE, START
 
 from astar_planner import ErrorCode, Planner, PlanningError
 from astar_planner.service import planning_service
 from astar_planner.service.interface import ActionRequest, Channel, FramedPose, StampedGrid
 
 NEAR = 2.0, 1.0, 0.0
-
-
-@pytest.fixture
-def rig():
-    rig = Rig()
-    rig.service.start()
-    rig.service.set_map(StampedGrid(DIVIDED, stamp=1000 * SECOND))
-    rig.tick()
-    yield rig
-    rig.service.stop()
 
 
 def action(rig, goals, cancelled=lambda: False):
