@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
-from rclpy.executors import SingleThreadedExecutor
+from rclpy.executors import Executor
 from rclpy.node import Node
 from rclpy.task import Future
 
@@ -15,9 +15,8 @@ _Result = TypeVar("_Result")
 _STOP_CHECK_SECONDS = 0.1
 
 
-def spin(node: Node, stop: threading.Event) -> None:
+def spin(executor: Executor, node: Node, stop: threading.Event) -> None:
     """Run a node's callbacks until `stop` is set. One that raises is logged."""
-    executor = SingleThreadedExecutor()
     executor.add_node(node)
     while not stop.is_set():
         try:

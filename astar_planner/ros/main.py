@@ -48,14 +48,17 @@ def run_node(load: Callable[[], MakeNode]) -> None:
     except (ImportError, OSError, ValueError) as error:
         sys.exit(f"astar_planner: {' '.join(str(error).split())}")
     import rclpy
+    from rclpy.executors import SingleThreadedExecutor
 
     from astar_planner.ros.executor import spin
 
+    executor = SingleThreadedExecutor()
     try:
-        spin(node, stop)
+        spin(executor, node, stop)
     finally:
         _on_stop(signal.SIG_IGN)
         node.close()
+        executor.shutdown(timeout_sec=0)
         rclpy.shutdown()
 
 
