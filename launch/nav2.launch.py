@@ -29,7 +29,11 @@ ARGUMENTS = [
     ("start_nav2", "true", "False to start only the planner and the global costmap"),
 ]
 # In milliseconds. With Nav2's own 20 and 1000, a busy computer starts recoveries or fails to start.
-LEAST_TIMEOUTS = {"default_server_timeout": 1000, "wait_for_service_timeout": 10_000}
+LEAST_TIMEOUTS = {
+    "default_server_timeout": 1000,
+    "default_cancel_timeout": 1000,
+    "wait_for_service_timeout": 10_000,
+}
 # The standalone costmap ends these in "costmap", where Nav2's trees expect "global_costmap".
 COSTMAP_SERVICES = "clear_entirely", "clear_except", "clear_around", "clear_around_pose", "get_cost"
 A_YEAR_IN_SECONDS = 3.2e7

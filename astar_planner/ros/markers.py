@@ -68,7 +68,7 @@ def refusal_markers(header: Header, error: PlanningError) -> MarkerArray:
     plate.scale.y = height
     label = _marker(header, "reason", Marker.TEXT_VIEW_FACING, _LINE_METRES, _WHITE)
     label.text = "\n".join(lines)
-    label.scale.x = _LETTER_METRES / 2  # RViz takes this as the width of a space
+    label.scale.x = 0.75 * _LETTER_METRES  # RViz takes this as the width of a space
     for marker, z in ((plate, 0.2), (label, 0.5)):
         marker.pose = pose_message(x, y + size + height / 2)
         marker.pose.position.z = z
