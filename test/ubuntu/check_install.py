@@ -131,8 +131,9 @@ def test_the_demo_and_its_animation(workspace):
 
 
 def test_the_cache_and_the_map_reader_pass_their_own_tests(workspace):
-    tests = f"{SOURCE}/test/test_cache.py {SOURCE}/test/test_maps.py"
-    assert " passed" in workspace.run(f"python3 -m pytest --basetemp scratch {tests}")
+    command = f"PYTHONPATH={SOURCE}/test:$PYTHONPATH python3 -m pytest --basetemp scratch"
+    tests = f"{SOURCE}/test/integration/test_cache.py {SOURCE}/test/unit/test_maps.py"
+    assert " passed" in workspace.run(f"{command} {tests}")
 
 
 def test_a_build_with_links(tmp_path):
