@@ -301,13 +301,14 @@ def test_the_rviz_configuration_matches_the_nodes(simulated):
                 f"{ros.node.get_namespace()}/{item['Topic']['Value']}",
             )
             ros.wait(lambda topic=topic, lookup=lookup: lookup(topic))
-            (peer,) = lookup(topic)
-            latched = peer.qos_profile.durability == DurabilityPolicy.TRANSIENT_LOCAL
-            assert peer.topic_type.endswith(f"/{types.get(kind, kind)}")
-            assert peer.qos_profile.reliability.name == item["Topic"]["Reliability Policy"].upper()
-            assert item["Topic"]["Durability Policy"] == (
-                "Transient Local" if latched else "Volatile"
-            )
+            for peer in lookup(topic):
+                qos = peer.qos_profile
+                latched = qos.durability == DurabilityPolicy.TRANSIENT_LOCAL
+                assert peer.topic_type.endswith(f"/{types.get(kind, kind)}")
+                assert qos.reliability.name == item["Topic"]["Reliability Policy"].upper()
+                assert item["Topic"]["Durability Policy"] == (
+                    "Transient Local" if latched else "Volatile"
+                )
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
