@@ -62,6 +62,7 @@ class Situation(NamedTuple):
     def milestones(self, sequence: MotionSequence) -> tuple[Floats, Floats]:
         """Return the pose before each motion and after the last, and the cost up to each."""
         poses, costs = self.on_terrain(lambda terrain: tally(self.steering, terrain, *sequence))
+        self.deadline.check()  # costs that were cut short are infinite
         motions = sequence.motions
         for index in range(len(motions)):
             gear = int(np.sign(motions[index - 1, 0])) if index else 0
