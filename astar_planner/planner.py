@@ -13,7 +13,7 @@ from astar_planner.core.checks import finite_numbers
 from astar_planner.core.deadline import Cancelled, Deadline
 from astar_planner.core.fair_lock import FairLock
 from astar_planner.core.grid_map import GridMap
-from astar_planner.core.units import MapEnd
+from astar_planner.core.units import Floats, MapEnd
 from astar_planner.core.watch import watching
 from astar_planner.costmap.cost_field import Costs
 from astar_planner.costmap.nav2_scale import costmap_of
@@ -246,7 +246,7 @@ class Planner:
             PlanningError: TIMEOUT or CANCELLED.
         """
         path = np.asarray(poses, float)
-        if path.shape[1:] != (3,) or not len(path) or not abs(path).max() < 1e12:
+        if not _are_poses(path, least=1):
             raise InvalidInputError("poses must be one or more rows of finite x, y and yaw")
         config = _expect(PlannerConfig, "config", config or self._config)
         warm_up(everything=config.heading_matters)
@@ -258,9 +258,13 @@ class Planner:
                 return list(islice(scene.blocked_poses(path, deadline), limit))
 
 
+def _are_poses(rows: Floats, *, least: int) -> bool:
+    return rows.shape[1:] == (3,) and len(rows) >= least and bool(abs(rows).max() < 1e12)
+
+
 def _checked_plan(plan: Plan) -> Plan:
     poses = _expect(np.ndarray, "plan.poses", _expect(Plan, "plan", plan).poses)
-    if poses.shape[1:] != (3,) or len(poses) < 2 or not abs(poses).max() < 1e12:
+    if not _are_poses(poses, least=2):
         raise InvalidInputError("plan.poses must be two or more rows of finite x, y and yaw")
     return plan
 

@@ -8,6 +8,12 @@ from astar_planner.core.kernels import inlined, kernel
 from astar_planner.core.units import Floats, Point, Pose
 
 
+def distances_to(poses: Floats, place: tuple[float, ...]) -> Floats:
+    """Return how far the x and y of each row are from those of a place."""
+    gaps: Floats = np.hypot(poses[:, 0] - place[0], poses[:, 1] - place[1])
+    return gaps
+
+
 def distances_along(path: Floats) -> Floats:
     """Return how far each row of (x, y, ...) is from the first, by way of those between."""
     return np.cumsum(np.hypot(*np.diff(path[:, :2], axis=0, prepend=path[:1, :2]).T))

@@ -8,7 +8,7 @@ import numpy as np
 
 from astar_planner.cell_config import CellConfig
 from astar_planner.core.deadline import Deadline
-from astar_planner.core.geometry import distances_along
+from astar_planner.core.geometry import distances_along, distances_to
 from astar_planner.core.units import Endpoint, Floats, MapEnd
 from astar_planner.core.watch import watching
 from astar_planner.errors import ErrorCode, PlanningError
@@ -93,7 +93,7 @@ def _progress(
     lever = scene.space.body.circumscribed_radius if has_a_side and robot.yaw is not None else 0.0
     gaps = np.empty(len(path))
     for part in deadline.slices(len(path)):
-        gaps[part] = np.hypot(*(path[part, :2] - robot.point).T)
+        gaps[part] = distances_to(path[part], robot.point)
         gaps[part] += lever * (1 - np.cos(path[part, 2] - (robot.yaw or 0.0)))
     nearest = int(gaps.argmin())
     # Where the path comes by twice, the robot is taken to be on the earlier leg.

@@ -26,19 +26,19 @@ def serve_is_path_valid(node: Node, service: PlanningService) -> None:
         verdict: Verdict
         try:
             handover: Handover[Verdict, Verdict] = Handover(node, lambda verdict: verdict)
-            service.check_path(path_check(request), handover.deliver)
+            service.check_path(_path_check(request), handover.deliver)
             verdict = await handover.received()
         except Exception as error:
             verdict = refusal_for(error, "checking a path")
         if isinstance(verdict, PlanningError):
             node.get_logger().warning(f"Could not check a path. {verdict}")
-        return filled_in(response, verdict)
+        return _filled_in(response, verdict)
 
     group = ReentrantCallbackGroup()
     node.create_service(IsPathValid, "is_path_valid", on_request, callback_group=group)
 
 
-def path_check(request: Any) -> PathCheck:
+def _path_check(request: Any) -> PathCheck:
     """Return what a request asks, or raise `InvalidInputError`."""
     if layer := getattr(request, "layer_name", ""):
         raise InvalidInputError(f"only the whole costmap is known here, not its layer {layer!r}")
@@ -55,7 +55,7 @@ def path_check(request: Any) -> PathCheck:
     )
 
 
-def filled_in(response: Any, verdict: Verdict) -> Any:
+def _filled_in(response: Any, verdict: Verdict) -> Any:
     """Return a response that gives a verdict."""
     response.is_valid = verdict == []
     if isinstance(verdict, list):

@@ -41,8 +41,9 @@ def path_markers(header: Header, poses: Floats, config: PlannerConfig) -> Marker
 
 def robot_markers(header: Header, pose: MapPose, config: PlannerConfig) -> MarkerArray:
     """Show a robot as a thick outline, with an arrow for its heading."""
-    radius = max(config.robot_radius, _SMALLEST_ROBOT_METRES)
-    corners = outlines(replace(config, robot_radius=radius), np.zeros((1, 3)))[0]
+    if not config.footprint and config.robot_radius < _SMALLEST_ROBOT_METRES:
+        config = replace(config, robot_radius=_SMALLEST_ROBOT_METRES)
+    corners = outlines(config, np.zeros((1, 3)))[0]
     outline = _marker(header, "outline", Marker.LINE_STRIP, 0.06, _GREEN)
     outline.points = _points(np.concatenate([corners, corners[:1]]))
     nose = max(float(corners[:, 0].max()), _SMALLEST_ROBOT_METRES)

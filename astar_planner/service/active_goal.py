@@ -3,9 +3,8 @@
 import math
 from collections.abc import Callable
 
-import numpy as np
-
 from astar_planner.config import PlannerConfig
+from astar_planner.core.geometry import distances_to
 from astar_planner.core.units import MapEnd
 from astar_planner.errors import PlanningError
 from astar_planner.plan import Plan
@@ -76,7 +75,6 @@ class ActiveGoal:
         if self._waits_for_pose or map_version != self._map_version or config != self._config:
             return True
         if self._plan:
-            offsets = self._plan.poses[:, :2] - robot[:2]
-            gap = np.hypot(offsets[:, 0], offsets[:, 1]).min()
+            gap = distances_to(self._plan.poses, robot).min()
             return bool(gap > STRAYED_METRES + config.path_spacing / 2)
         return self._start is not None and math.dist(robot[:2], self._start[:2]) > STRAYED_METRES

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from astar_planner.config import PlannerConfig
-from astar_planner.core.geometry import distances_along
+from astar_planner.core.geometry import distances_along, distances_to
 from astar_planner.core.grid_map import GridMap
 from astar_planner.core.units import Floats
 from astar_planner.errors import InvalidInputError, PlanningError
@@ -33,7 +33,7 @@ def invalid_poses(
     poses = _in_map_frame(check, frames, map_frame)
     first = 0
     with suppress(PlanningError):  # with no robot, all of the path counts
-        first = _nearest(poses, frames.robot_pose(map_frame)[:2])
+        first = int(distances_to(poses, frames.robot_pose(map_frame)).argmin())
     ahead = poses[first:]
     ahead = ahead[: np.searchsorted(distances_along(ahead), check.lookahead) + 1]
     limit = 1 if check.stops_at_first else None
@@ -52,10 +52,6 @@ def _in_map_frame(check: PathCheck, frames: Frames, map_frame: str) -> Floats:
     turn = np.array([[cosine, sine, 0], [-sine, cosine, 0], [0, 0, 1]])
     moved: Floats = check.poses @ turn + (x, y, yaw)
     return moved
-
-
-def _nearest(poses: Floats, place: tuple[float, ...]) -> int:
-    return int(np.hypot(*(poses[:, :2] - place).T).argmin())
 
 
 def _config_for(check: PathCheck, config: PlannerConfig) -> PlannerConfig:

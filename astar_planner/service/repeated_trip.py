@@ -3,8 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-import numpy as np
-
+from astar_planner.core.geometry import distances_to
 from astar_planner.core.units import MapEnd
 from astar_planner.plan import Plan
 from astar_planner.planner import Planner
@@ -46,7 +45,6 @@ class RepeatedTrip:
         old_goals = [*(waypoint.goal for waypoint in last.waypoints), last.request.goal]
         if old_goals[-len(goals) :] != list(goals):
             return None
-        offsets = last.poses[:, :2] - start[:2]
-        if not np.hypot(offsets[:, 0], offsets[:, 1]).min() <= _SAME_TRIP_METRES:
+        if not distances_to(last.poses, start).min() <= _SAME_TRIP_METRES:
             return None
         return replace(last, waypoints=last.waypoints[len(old_goals) - len(goals) :])

@@ -17,6 +17,7 @@ from visualization_msgs.msg import MarkerArray
 
 from astar_planner.config import SETTINGS, Setting
 from astar_planner.core.footprint_text import parse_points
+from astar_planner.core.geometry import distances_to
 from astar_planner.core.grid_map import GridMap
 from astar_planner.core.units import Floats, MapPose
 from astar_planner.maps import load_map
@@ -118,7 +119,7 @@ class SimulatorNode(Node):  # type: ignore[misc]
             self._robot = self._robot_at(pose)
             # If it is still near its path, the planner sends no new one.
             if was_driving and len(self._path):
-                nearest = np.hypot(*(self._path[:, :2] - pose[:2]).T).argmin()
+                nearest = distances_to(self._path, pose).argmin()
                 self._robot.follow(self._path[nearest:])
 
     def _on_plan(self, path: Path) -> None:
