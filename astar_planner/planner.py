@@ -13,12 +13,12 @@ from astar_planner.core.checks import finite_numbers
 from astar_planner.core.deadline import Cancelled, Deadline
 from astar_planner.core.fair_lock import FairLock
 from astar_planner.core.grid_map import GridMap
-from astar_planner.core.units import Floats, MapEnd
+from astar_planner.core.units import Box, Floats, MapEnd
 from astar_planner.core.watch import watching
 from astar_planner.costmap.cost_field import Costs
 from astar_planner.costmap.nav2_scale import costmap_of
 from astar_planner.costmap.working_map import WorkingMap
-from astar_planner.errors import InvalidInputError
+from astar_planner.errors import InvalidInputError, PlanningError
 from astar_planner.plan import Plan, Request
 from astar_planner.planners.replanning import replan
 from astar_planner.planners.scene import PlanningScene
@@ -82,13 +82,18 @@ class Planner:
         """Take a newer map of any geometry, redoing only what changed. Return whether any did."""
         with self._lock:
             if not self._map.fits(_expect(GridMap, "grid", grid)):
+                before = self._scene
                 self._rebuild(grid, self._map.keepout, self._config)
+                with self._changing() as scene:
+                    scene.inherit(before)
                 return True
-            newer, changes = self._map.replaced(grid)
-            with self._changing() as scene:
-                scene.refresh(newer, changes)
-                self._map = newer
-            return bool(changes)
+            return self._change_to(*self._map.replaced(grid))
+
+    def _change_to(self, newer: WorkingMap, changes: list[Box]) -> bool:
+        with self._changing() as scene:
+            scene.refresh(newer, changes)
+            self._map = newer
+        return bool(changes)
 
     def patch(self, x: int, y: int, occupancy: ArrayLike) -> bool:
         """Overwrite the cells from column `x` and row `y` on. Return whether any changed."""
@@ -109,7 +114,7 @@ class Planner:
         if mask is not None:
             _expect(GridMap, "mask", mask)
         with self._lock:
-            self._rebuild(self._map.grid, mask, self._config)
+            self._change_to(*self._map.with_keepout(mask, self._config.occupied_threshold))
 
     def costs(self) -> Costs:
         """Return the cost to enter each cell, [row, column]; infinite where it is blocked."""
@@ -130,15 +135,28 @@ class Planner:
             return self._scene.backend.explored()
 
     def prepare(self, *, cancelled: Cancelled = None) -> None:
-        """Spend time now so that later plans are faster. Other threads may plan meanwhile.
+        """Spend time now so that later plans are faster. Other threads may go on meanwhile.
+
+        It is quick if what was prepared before still holds, and ends early if the robot or the
+        map's geometry changes.
 
         Raises:
             PlanningError: CANCELLED, once `cancelled()` is true. The planner stays usable.
         """
-        deadline = Deadline(cancelled=cancelled)
         with self._lock:
             scene = self._scene
-        scene.prepare(deadline, self._lock)
+
+        def is_pointless() -> bool:
+            return self._sound_scene not in (scene, None)
+
+        def must_stop() -> bool:
+            return bool(cancelled and cancelled()) or is_pointless()
+
+        try:
+            scene.prepare(Deadline(cancelled=must_stop), self._lock)
+        except PlanningError:
+            if not is_pointless():
+                raise
 
     def plan(
         self,
@@ -204,7 +222,7 @@ class Planner:
         with self._lock.unless_stopped(Deadline(cancelled=cancelled)):
             config = self._config
             metres = config.tolerance if tolerance is None else checked("tolerance", tolerance)
-            warm_up(everything=config.heading_matters)
+            warm_up(config)
 
             def plan_leg(start: MapEnd, goal: MapEnd) -> Plan:
                 deadline = Deadline(config.max_planning_time, cancelled)
@@ -249,7 +267,7 @@ class Planner:
         if not _are_poses(path, least=1):
             raise InvalidInputError("poses must be one or more rows of finite x, y and yaw")
         config = _expect(PlannerConfig, "config", config or self._config)
-        warm_up(everything=config.heading_matters)
+        warm_up(config)
         deadline = Deadline(config.max_planning_time, cancelled)
         with self._lock:
             is_our_robot = config.same_graph(self._config)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import cv2
 
-from astar_planner.planners.warm_up import warm_up
+from astar_planner.planners.warm_up import warm_up_fully
 from benchmarks.changes import change_tables
 from benchmarks.chart import save_chart
 from benchmarks.deadlines import deadline_tables
@@ -30,7 +30,7 @@ def main() -> None:
     parser.add_argument("--maps", nargs="+", choices=MAPS, default=list(MAPS), metavar="MAP")
     parser.add_argument("--write", action="store_true", help="put the results in docs/")
     options = parser.parse_args()
-    warm_up(everything=True)
+    warm_up_fully()
     logging.disable()
     cv2.setNumThreads(1)
     results: Results = {}

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from astar_planner import GridMap, Planner, PlannerConfig, PlanningError
-from astar_planner.planners.warm_up import warm_up
+from astar_planner.planners.warm_up import warm_up_fully
 from benchmarks.measure import in_fresh_process, table
 
 _DEADLINES = (0.25, 2.0)
@@ -132,7 +132,7 @@ def _rows() -> Iterator[Any]:
 
 
 def _planner(name: str, seconds: float) -> tuple[Planner, Case]:
-    warm_up(everything=True)
+    warm_up_fully()
     case = CASES[name]()
     return Planner(GridMap(case.cells, 0.05), replace(case.config, max_planning_time=seconds)), case
 

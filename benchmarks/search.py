@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from astar_planner.planners.warm_up import warm_up
+from astar_planner.planners.warm_up import warm_up_fully
 from benchmarks.contestants import OURS, PEERS
 from benchmarks.maps import GROUPS, MAPS, TRIPS, Trip, nav2_costs, random_trips
 from benchmarks.measure import figure, geometric_mean, in_fresh_process, table, watch_memory
@@ -27,7 +27,7 @@ Results = dict[str, dict[str, Result]]
 
 
 def _run(planner: str, costs: np.ndarray, connectivity: int, trips: list[Trip]) -> Result:
-    warm_up(everything=True)
+    warm_up_fully()
     memory, began = watch_memory(), time.perf_counter()
     find = (OURS | PEERS)[planner](costs, connectivity)
     set_up, times, route_costs = time.perf_counter() - began, [], []

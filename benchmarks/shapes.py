@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from astar_planner import GridMap, Planner, PlannerConfig, PlanningError
-from astar_planner.planners.warm_up import warm_up
+from astar_planner.planners.warm_up import warm_up_fully
 from benchmarks.contestants import w9
 from benchmarks.maps import MAPS, TRIPS, in_metres, nav2_costs, random_trips
 from benchmarks.measure import each, in_fresh_process, table, watch_memory
@@ -66,7 +66,7 @@ def _rows(names: list[str]) -> Iterator[Any]:
 def _run(
     grid: GridMap, config: PlannerConfig, ends: list[Any]
 ) -> tuple[np.ndarray, list[str], float]:
-    warm_up(everything=True)
+    warm_up_fully()
     memory, codes = watch_memory(), []
     planner = Planner(GridMap(grid.occupancy, grid.resolution, grid.origin), config)
 

@@ -19,7 +19,7 @@ from scipy import ndimage
 from shapely.geometry import Polygon
 
 from astar_planner import Planner, PlanningError
-from astar_planner.planners.warm_up import warm_up
+from astar_planner.planners.warm_up import warm_up_fully
 from benchmarks.measure import table
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "test"))
@@ -187,7 +187,7 @@ def main() -> None:
     parser.add_argument("--trips", type=int, help="of each set (default: all)")
     parser.add_argument("--ompl", action="store_true", help="ask OMPL instead")
     options = parser.parse_args()
-    warm_up(everything=True)
+    warm_up_fully()
     logging.disable()
     for name in options.sets:
         make, count = SETS[name]

@@ -9,7 +9,7 @@ from astar_planner.cli.animation import save_animation
 from astar_planner.config import PlannerConfig
 from astar_planner.maps import load_map
 from astar_planner.maps.office import office
-from astar_planner.planners.warm_up import warm_up
+from astar_planner.planners.warm_up import warm_up_fully
 from astar_planner.service.settings_file import read_parameter_file
 from astar_planner.simulation.drift import MOST_SEED
 from astar_planner.simulation.drive import Drive
@@ -34,7 +34,7 @@ def run_demo(options: argparse.Namespace) -> None:
     config = PlannerConfig(**settings)
     settings = {name: getattr(config, name) for name in settings}  # a footprint becomes text
     start, *goals = draw_stops(grid, config, options.goals + 1, options.seed)
-    warm_up(everything=True)  # once here, not in both nodes at the same time
+    warm_up_fully(config)  # once here, not in both nodes at the same time
     x, y, yaw = start
     world: dict[str, object] = {"x": x, "y": y, "yaw": yaw, "fast": True}
     world |= {"errors": options.errors, "seed": options.seed % (MOST_SEED + 1)}

@@ -20,6 +20,7 @@ _EXAMPLES = {
         "maps/office.yaml --start 1.2 1.2 0 --goal 6 5 0 --params-file config/car.yaml",
     ],
     "trace": ["--step 4", "gap --animation gap.gif", "my_grid.txt --weight 3"],
+    "warm-up": ["", "--params-file config/burger.yaml"],
     "demo": [
         "--goals 10 --seed 3",
         "--map maps/office.yaml --params-file config/cart.yaml --obstacle",
@@ -33,8 +34,8 @@ def main() -> None:
     if options.command == "demo" and find_spec("rclpy") is None:
         sys.exit(NO_ROS)
     try:
-        module = import_module(f"astar_planner.cli.{options.command}")
-        getattr(module, f"run_{options.command}")(options)
+        name = options.command.replace("-", "_")
+        getattr(import_module(f"astar_planner.cli.{name}"), f"run_{name}")(options)
     except (ImportError, RuntimeError, OSError, ValueError, PlanningError) as error:
         sys.exit(f"astar_planner: {error}")
     except KeyboardInterrupt:
@@ -54,6 +55,7 @@ def _parser() -> argparse.ArgumentParser:
     for name, summary, add_arguments in (
         ("plan", "plan one path on a map file", _add_plan),
         ("trace", "show how five searches treat a small grid", _add_trace),
+        ("warm-up", "compile the planner now, as when building an image", _add_warm_up),
         ("demo", "drive a simulated robot to goals, and save demo.gif", _add_demo),
     ):
         add_arguments(commands.add_parser(name, help=summary, **_help(summary, name)))
@@ -100,6 +102,12 @@ def _add_trace(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--weight", type=float, default=2.0, help="of weighted A* (default: 2)")
     parser.add_argument("--animation", type=Path, metavar="FILE", help="save a GIF of the searches")
+
+
+def _add_warm_up(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--params-file", type=Path, metavar="FILE", help="only what this robot needs (default: all)"
+    )
 
 
 def _add_demo(parser: argparse.ArgumentParser) -> None:

@@ -38,7 +38,7 @@ def _plan(options: argparse.Namespace) -> None:
     from astar_planner.planner import Planner
     from astar_planner.planners.warm_up import warm_up
 
-    warm_up(everything=config.heading_matters)
+    warm_up(config)
     began = time.perf_counter()
     planner = Planner(grid, config)
     outcome: Plan | PlanningError

@@ -84,14 +84,14 @@ class CostField:
         """Mark the costs in a box as not known. Return the cells whose tiles need filling."""
         # The cells just outside it are flat or not according to those inside.
         stale = self.grown(box, 1)
-        self.ready[_tiles_of(stale)] = False
+        self.ready[tiles_of(stale)] = False
         self._view(box)[:] = 0
         return stale
 
     @contextmanager
     def set_aside(self, box: Box, deadline: Deadline) -> Iterator[None]:
         """Forget the costs in a box, and put them back as they were when the block ends."""
-        tiles = _tiles_of(self.grown(box, 1))
+        tiles = tiles_of(self.grown(box, 1))
         ready = self.ready[tiles].copy()
         flat = self.flat[tiles].copy()
         costs = self._view(box)
@@ -128,7 +128,7 @@ class CostField:
     ) -> Costs:
         """Return a view, [row, column], of the cells from (left, bottom) up to (right, top)."""
         box = left, bottom, right, top
-        ready = self.ready[_tiles_of(box)]
+        ready = self.ready[tiles_of(box)]
         if not ready.all():
             for row, column in zip(*np.nonzero(~ready), strict=True):
                 deadline.check()
@@ -164,7 +164,8 @@ class CostField:
         return costs
 
 
-def _tiles_of(box: Box) -> tuple[slice, slice]:
+def tiles_of(box: Box) -> tuple[slice, slice]:
+    """Return the tiles that a box overlaps, as an index into [tile row, tile column]."""
     left, bottom, right, top = box
     return slice(bottom // TILE, -(-top // TILE)), slice(left // TILE, -(-right // TILE))
 

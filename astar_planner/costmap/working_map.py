@@ -53,6 +53,11 @@ class WorkingMap:
         newer.values = self._masked(grid.occupancy, np.s_[:, :])
         return newer, _boxes_around(self.values != newer.values, 0, 0)
 
+    def with_keepout(self, mask: GridMap | None, threshold: int) -> tuple["WorkingMap", list[Box]]:
+        """Return the working map for another mask, and boxes around what differs."""
+        newer = WorkingMap(self.grid, mask, threshold)
+        return newer, _boxes_around(self.values != newer.values, 0, 0)
+
     def check_patch(self, x: int, y: int, cells: Cells) -> None:
         """Raise `ValueError` unless the cells fit from (x, y) on."""
         height, width = cells.shape

@@ -11,6 +11,7 @@ from astar_planner.cell_config import CellConfig
 from astar_planner.core.deadline import Deadline
 from astar_planner.core.units import Box, Endpoint, Floats, Pose
 from astar_planner.robot.sweep import Stencil
+from astar_planner.search.grid.search import JumpPointSearch
 
 
 class CellQuery(NamedTuple):
@@ -60,6 +61,8 @@ class PlannerBackend(Protocol):
     """Plans in a `ConfigurationSpace`. Paths are (N, 3) poses."""
 
     caches: Sequence[MapCache]
+    search: JumpPointSearch
+    """That of the inscribed circle."""
 
     def start_candidates(self, start: Endpoint, deadline: Deadline) -> list[StartCandidate]:
         """Return the start as it is or, if what is under it depends on a free yaw, at each yaw."""

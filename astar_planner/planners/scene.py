@@ -50,6 +50,15 @@ class PlanningScene:
         for cache in self.backend.caches:
             cache.refresh(changes)
 
+    def inherit(self, old: "PlanningScene") -> None:
+        """Keep what still holds of what was prepared for the same robot on an earlier map."""
+        before = old.space.grid
+        grid = self.space.grid
+        x, y = grid.to_cells(*before.origin[:2])
+        is_aligned = (before.resolution, before.origin[2]) == (grid.resolution, grid.origin[2])
+        if is_aligned and math.isfinite(x + y):
+            self.backend.search.prepared.inherit(old.backend.search.prepared, round(x), round(y))
+
     def prepare(self, deadline: Deadline, lock: AbstractContextManager[None]) -> None:
         """Spend time now so that later plans are faster. `lock` keeps other users out."""
         for cache in self.backend.caches:

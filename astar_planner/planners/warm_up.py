@@ -20,11 +20,19 @@ from astar_planner.planners.replanning import replan
 from astar_planner.planners.scene import PlanningScene
 
 
-def warm_up(*, everything: bool = False) -> None:
-    """Make ready the kernels of a round robot's plan, or all of them."""
+def warm_up(config: PlannerConfig) -> None:
+    """Make ready the kernels of one robot's plans."""
     _round_plans()
-    if everything:
-        _the_rest()
+    if config.heading_matters:
+        _lattice_plans()
+
+
+def warm_up_fully(config: PlannerConfig | None = None) -> None:
+    """Make ready all that a node may call for one robot or, by default, for any."""
+    _round_plans()
+    if config is None or config.heading_matters:
+        _lattice_plans()
+    _around_the_plans()
 
 
 def _tiny_scene(config: PlannerConfig) -> PlanningScene:
@@ -49,7 +57,7 @@ def _round_plans() -> None:
 
 
 @functools.cache
-def _the_rest() -> None:
+def _lattice_plans() -> None:
     config = PlannerConfig(footprint=[(-1, -1), (1, -1), (0, 1)], path_spacing=1)
     scene = _tiny_scene(config)
     start = (2.5, 2.5)
@@ -62,6 +70,12 @@ def _the_rest() -> None:
         scene.plan(Request((x, 2.5, 0.0), far, 0.0, config), NEVER)
     _tight_places()
     scene.clearance(plan)
+
+
+@functools.cache
+def _around_the_plans() -> None:
+    config = PlannerConfig(robot_radius=1.0)
+    scene = _tiny_scene(config)
     scene.prepare(NEVER, nullcontext())
     kept_out(scene.space.grid, scene.space.grid, OCCUPIED)
     costmap_of(scene.space, config.cost_weight)

@@ -4,20 +4,41 @@ import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from action_msgs.msg import GoalStatus
 from geometry_msgs.msg import PoseStamped
+from nav_msgs.msg import Path
 from rclpy.action import ActionServer, CancelResponse, GoalResponse
-from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.duration import Duration
 from rclpy.node import Node
 
 from astar_planner.errors import PlanningError
-from astar_planner.ros.executor import Handover
-from astar_planner.ros.messages import PathMessages, framed_pose, header_of
+from astar_planner.ros.messages import framed_pose, header_of
+from astar_planner.ros.responses import response_from
+from astar_planner.ros.serialised import path_bytes
 from astar_planner.service.dispatcher import Reply
 from astar_planner.service.interface import ActionRequest, Answer
 from astar_planner.service.planning_service import PlanningService
 
 _RESULT_SECONDS = 10
+
+
+class _Server(ActionServer):  # type: ignore[misc]
+    """An action server whose results are handed in from any thread, not returned by a callback."""
+
+    def notify_execute(self, goal_handle: Any, execute_callback: Any) -> None:
+        """Start no task."""
+
+    def finish(self, handle: Any, status: int, serialised_response: bytes) -> None:
+        """Send a goal's result, now or when it is asked for, and then tell of its status."""
+        response_type = self.action_type.Impl.GetResultService.Response
+        result = self._result_futures[bytes(handle.goal_id.uuid)]
+        result.set_result(response_from(serialised_response, response_type))
+        if status == GoalStatus.STATUS_SUCCEEDED:
+            handle.succeed()
+        elif status == GoalStatus.STATUS_CANCELED:
+            handle.canceled()
+        else:
+            handle.abort()
 
 
 class ActionServers:
@@ -38,20 +59,17 @@ class ActionServers:
         except ImportError:
             node.get_logger().error("nav2_msgs is not installed, so the actions are off")
             return
-        self._servers = [
-            self._serve(ComputePathToPose, "compute_path_to_pose"),
-            self._serve(ComputePathThroughPoses, "compute_path_through_poses"),
-        ]
+        self._serve(ComputePathToPose, "compute_path_to_pose")
+        self._serve(ComputePathThroughPoses, "compute_path_through_poses")
 
-    def _serve(self, action: Any, name: str) -> ActionServer:
-        return ActionServer(
+    def _serve(self, action: Any, name: str) -> None:
+        server: _Server = _Server(
             self._node,
             action,
             name,
-            functools.partial(self._execute, action),
-            callback_group=ReentrantCallbackGroup(),
+            execute_callback=lambda _: None,
             goal_callback=self._on_goal,
-            handle_accepted_callback=self._on_accepted,
+            handle_accepted_callback=lambda handle: self._on_accepted(server, handle),
             cancel_callback=lambda _: CancelResponse.ACCEPT,
             result_timeout=_RESULT_SECONDS,
         )
@@ -59,34 +77,28 @@ class ActionServers:
     def _on_goal(self, _: Any) -> GoalResponse:
         return GoalResponse.ACCEPT if self._service.is_serving else GoalResponse.REJECT
 
-    def _on_accepted(self, handle: Any) -> None:
+    def _on_accepted(self, server: _Server, handle: Any) -> None:
         self._newest = handle
         handle.execute()
-
-    async def _execute(self, action: Any, handle: Any) -> Any:
-        waypoints = _waypoints(handle.request)
-        make_result = functools.partial(_result, action, has_waypoints=bool(waypoints))
+        reply = functools.partial(self._reply, server, handle)
         try:
-            # The result is made on the service's thread, as a long path takes a while.
-            result = Handover(self._node, make_result)
-            self._submit(self._request(handle, waypoints), result.deliver)
-            message = await result.received()
+            self._submit(self._request(handle), reply)
         except Exception as error:
-            message = make_result(self._service.refuse(error))
-        if handle.is_cancel_requested:
-            handle.canceled()
-        elif message.path.poses:
-            handle.succeed()
-        else:
-            handle.abort()
-        return message
+            reply(self._service.refuse(error))
 
-    def _request(self, handle: Any, waypoints: Sequence[PoseStamped]) -> ActionRequest:
+    def _request(self, handle: Any) -> ActionRequest:
         return ActionRequest(
-            goals=[framed_pose(waypoint) for waypoint in waypoints],
+            goals=[framed_pose(waypoint) for waypoint in _waypoints(handle.request)],
             start=framed_pose(handle.request.start) if handle.request.use_start else None,
-            cancelled=lambda: handle.is_cancel_requested or handle is not self._newest,
+            cancelled=lambda: handle is not self._newest or handle.is_cancel_requested,
         )
+
+    def _reply(self, server: _Server, handle: Any, answer: Answer) -> None:
+        try:
+            outcome = _outcome(server.action_type, handle, answer)
+        except Exception as error:
+            outcome = _outcome(server.action_type, handle, self._service.refuse(error))
+        server.finish(handle, *outcome)
 
 
 def _waypoints(request: Any) -> Sequence[PoseStamped]:
@@ -95,13 +107,19 @@ def _waypoints(request: Any) -> Sequence[PoseStamped]:
     return list(getattr(request.goals, "goals", request.goals))
 
 
-def _result(action: Any, answer: Answer, *, has_waypoints: bool) -> Any:
-    # rclpy keeps a result to send later, so its poses cannot be the reused ones.
-    path = PathMessages().build(header_of(answer), answer.poses)
-    result = action.Result(path=path, planning_time=Duration(seconds=answer.seconds).to_msg())
-    if isinstance(error := answer.outcome, PlanningError) and hasattr(result, "error_code"):
-        code = str(error.code) if has_waypoints else "NO_VIAPOINTS_GIVEN"
-        result.error_code = getattr(result, code, result.UNKNOWN)
-        if hasattr(result, "error_msg"):
-            result.error_msg = str(error)
-    return result
+def _outcome(action: Any, handle: Any, answer: Answer) -> tuple[int, bytes]:
+    """Return a goal's last status, and the serialised response that carries its result."""
+    status = GoalStatus.STATUS_SUCCEEDED if answer.plan else GoalStatus.STATUS_ABORTED
+    if handle.is_cancel_requested:
+        status = GoalStatus.STATUS_CANCELED
+
+    def response(path: Path) -> Any:
+        result = action.Result(path=path, planning_time=Duration(seconds=answer.seconds).to_msg())
+        if isinstance(error := answer.outcome, PlanningError) and hasattr(result, "error_code"):
+            code = str(error.code) if _waypoints(handle.request) else "NO_VIAPOINTS_GIVEN"
+            result.error_code = getattr(result, code, result.UNKNOWN)
+            if hasattr(result, "error_msg"):
+                result.error_msg = str(error)
+        return action.Impl.GetResultService.Response(status=status, result=result)
+
+    return status, path_bytes(header_of(answer), answer.poses, response)

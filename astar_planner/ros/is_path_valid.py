@@ -3,12 +3,11 @@
 import math
 from typing import Any
 
-from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.node import Node
 
 from astar_planner.costmap.nav2_scale import NAV2_LETHAL, PUBLISHED_VALUE_OF
 from astar_planner.errors import InvalidInputError, PlanningError
-from astar_planner.ros.executor import Handover
+from astar_planner.ros.executor import serve_later
 from astar_planner.ros.messages import frame_of, poses_from
 from astar_planner.service.faults import refusal_for
 from astar_planner.service.interface import PathCheck, Verdict
@@ -22,20 +21,18 @@ def serve_is_path_valid(node: Node, service: PlanningService) -> None:
     except ImportError:
         return
 
-    async def on_request(request: Any, response: Any) -> Any:
-        verdict: Verdict
-        try:
-            handover: Handover[Verdict, Verdict] = Handover(node, lambda verdict: verdict)
-            service.check_path(_path_check(request), handover.deliver)
-            verdict = await handover.received()
-        except Exception as error:
-            verdict = refusal_for(error, "checking a path")
-        if isinstance(verdict, PlanningError):
-            node.get_logger().warning(f"Could not check a path. {verdict}")
-        return _filled_in(response, verdict)
+    def on_request(request: Any, header: Any) -> None:
+        def reply(verdict: Verdict) -> None:
+            if isinstance(verdict, PlanningError):
+                node.get_logger().warning(f"Could not check a path. {verdict}")
+            send_response(_filled_in(IsPathValid.Response(), verdict), header)
 
-    group = ReentrantCallbackGroup()
-    node.create_service(IsPathValid, "is_path_valid", on_request, callback_group=group)
+        try:
+            service.check_path(_path_check(request), reply)
+        except Exception as error:
+            reply(refusal_for(error, "checking a path"))
+
+    send_response = serve_later(node.create_service(IsPathValid, "is_path_valid", None), on_request)
 
 
 def _path_check(request: Any) -> PathCheck:

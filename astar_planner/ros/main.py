@@ -1,5 +1,6 @@
 """The `planner_node` and `planner_server` executables, and how any of our nodes starts and ends."""
 
+import gc
 import os
 import re
 import signal
@@ -48,18 +49,22 @@ def run_node(load: Callable[[], MakeNode]) -> None:
     except (ImportError, OSError, ValueError) as error:
         sys.exit(f"astar_planner: {' '.join(str(error).split())}")
     import rclpy
-    from rclpy.executors import SingleThreadedExecutor
 
     from astar_planner.ros.executor import spin
 
-    executor = SingleThreadedExecutor()
+    spare_the_collector()
     try:
-        spin(executor, node, stop)
+        spin(node, stop)
     finally:
         _on_stop(signal.SIG_IGN)
         node.close()
-        executor.shutdown(timeout_sec=0)
         rclpy.shutdown()
+
+
+def spare_the_collector() -> None:
+    """Exempt all that is loaded from garbage collection, which would stop the node to walk it."""
+    gc.collect()
+    gc.freeze()
 
 
 @contextmanager
@@ -81,10 +86,8 @@ def _load_planner_server() -> MakeNode:
 
 
 def _load_planner_node() -> MakeNode:
-    from astar_planner.planners.warm_up import warm_up
     from astar_planner.ros.planner_node import PlannerNode
 
-    warm_up(everything=True)
     sys.setswitchinterval(_GIL_SECONDS)
     return PlannerNode
 
@@ -109,10 +112,13 @@ def _start(make_node: MakeNode, arguments: "RosArguments") -> Any:
     from rclpy.exceptions import ParameterException
     from rclpy.signals import SignalHandlerOptions
 
+    from astar_planner.ros.resending import quick_resending
+
     # rclpy's own handlers can miss their wake-up and hang, and break any call that is under way.
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     try:
-        return make_node(arguments)
+        with quick_resending():
+            return make_node(arguments)
     except ParameterException as error:  # of those that rclpy declares for every node
         switch = re.search(r"parameter '(\w+)' to '(.*?)' .* expecting type 'BOOL'", str(error))
         reason = f"{switch[1]} must be true or false, not {switch[2]}" if switch else str(error)

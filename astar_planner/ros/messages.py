@@ -16,7 +16,6 @@ from astar_planner.errors import InvalidInputError
 from astar_planner.service.interface import Answer, FramedPose
 
 _LARGEST_TILT_RADIANS = 2e-3
-_POOL_SIZE = 20_000
 
 
 def frame_of(header: Header) -> str:
@@ -91,45 +90,6 @@ def grid_from(message: OccupancyGrid) -> GridMap:
     return GridMap(occupancy, info.resolution, with_yaw(info.origin))
 
 
-def grid_message(header: Header, grid: GridMap, values: NDArray[np.int8]) -> OccupancyGrid:
-    """Return `values`, [row, column], as a message with the geometry of `grid`."""
-    message = OccupancyGrid(header=header)
-    message.info.height, message.info.width = values.shape
-    message.info.resolution = grid.resolution
-    message.info.origin = pose_message(*grid.origin)
-    message.data = array.array("b")
-    message.data.frombytes(values.tobytes())
-    return message
-
-
 def poses_from(path: Path) -> Floats:
     """Return a path's poses as (N, 3): x, y and yaw."""
     return np.array([with_yaw(stamped.pose) for stamped in path.poses]).reshape(-1, 3)
-
-
-class PathMessages:
-    """Builds paths from reused pose messages, since making one costs more than finding it."""
-
-    def __init__(self) -> None:
-        self._pool: list[PoseStamped] = []
-        # Its stamp stays zero, "latest", so that a controller can always transform the poses.
-        self._pose_header = Header()
-
-    def build(self, header: Header, poses: Floats) -> Path:
-        """Return (N, 3) poses as a path, which is valid only until the next call."""
-        self._pose_header.frame_id = header.frame_id
-        missing = len(poses) - len(self._pool)
-        self._pool.extend(PoseStamped(header=self._pose_header) for _ in range(missing))
-        messages = self._pool[: len(poses)]
-        del self._pool[_POOL_SIZE:]
-        half_yaws = poses[:, 2] / 2
-        columns = poses[:, 0], poses[:, 1], np.sin(half_yaws), np.cos(half_yaws)
-        for message, x, y, z, w in zip(messages, *(c.tolist() for c in columns), strict=True):
-            pose = message.pose
-            position = pose.position
-            position.x = x
-            position.y = y
-            orientation = pose.orientation
-            orientation.z = z
-            orientation.w = w
-        return Path(header=header, poses=messages)

@@ -3,8 +3,10 @@
 from geometry_msgs.msg import PoseStamped
 from rclpy.node import Node
 
+from astar_planner.planners.warm_up import warm_up_fully
 from astar_planner.ros.actions import ActionServers
 from astar_planner.ros.arguments import RosArguments
+from astar_planner.ros.main import exiting_on_stop
 from astar_planner.ros.map_inputs import subscribe_to_keepout, subscribe_to_map
 from astar_planner.ros.messages import framed_pose
 from astar_planner.ros.parameters import Parameters
@@ -23,6 +25,8 @@ class PlannerNode(Node):  # type: ignore[misc]
     def __init__(self, arguments: RosArguments) -> None:
         super().__init__(NODE_NAME)
         parameters = Parameters(self, PARAMETERS, arguments)
+        with exiting_on_stop():
+            warm_up_fully(parameters.config)
         service = self._service = wired_service(self, parameters, "map")
         # Callbacks that are ready together run in this order, so a goal sees what came before it.
         subscribe_to_map(self, service)

@@ -6,13 +6,13 @@ from lifecycle_msgs.srv import ChangeState
 from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
 
-from astar_planner.planners.warm_up import warm_up
+from astar_planner.planners.warm_up import warm_up_fully
 from astar_planner.ros.actions import ActionServers
 from astar_planner.ros.arguments import RosArguments
 from astar_planner.ros.bond import Bond
 from astar_planner.ros.global_costmap import COSTMAP_TOPIC, GlobalCostmap
 from astar_planner.ros.is_path_valid import serve_is_path_valid
-from astar_planner.ros.main import exiting_on_stop
+from astar_planner.ros.main import exiting_on_stop, spare_the_collector
 from astar_planner.ros.map_inputs import subscribe_to_keepout, subscribe_to_map
 from astar_planner.ros.parameters import Parameters
 from astar_planner.ros.wiring import wired_service
@@ -32,6 +32,7 @@ class PlannerServer(LifecycleNode):  # type: ignore[misc]
     def __init__(self, arguments: RosArguments) -> None:
         super().__init__(SERVER_NAME)
         parameters = Parameters(self, SERVER_PARAMETERS, arguments, prefers_costmap=True)
+        self._settings = parameters
         under_costmap = parameters.config.map_type == "costmap"
         service = wired_service(self, parameters, COSTMAP_TOPIC if under_costmap else "map")
         self._service = service
@@ -48,13 +49,14 @@ class PlannerServer(LifecycleNode):  # type: ignore[misc]
 
     def on_configure(self, state: LifecycleState) -> TransitionCallbackReturn:
         """Compile. Nav2's manager waits for that, so nothing can ask too soon."""
-        self.get_logger().info("Loading the planner; the first time, compiling takes a minute")
+        self.get_logger().info("Loading the planner; the first time, compiling takes a while")
         try:
             with exiting_on_stop():
-                warm_up(everything=True)
+                warm_up_fully(self._settings.config)
         except Exception as error:  # rclpy would say nothing of it
             log_fault(self.get_logger(), "configuring", error)
             return TransitionCallbackReturn.FAILURE
+        spare_the_collector()
         return _SUCCESS
 
     def on_activate(self, state: LifecycleState) -> TransitionCallbackReturn:

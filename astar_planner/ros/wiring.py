@@ -17,12 +17,11 @@ def wired_service(node: Node, parameters: Parameters, map_topic: str) -> Plannin
     """Return a stopped service with TF, the outputs and `get_plan`, but no source of maps."""
     log = node.get_logger()
     clock = node.get_clock()
-    publishers = Publishers(node)
-    host = Host(TfFrames(node, parameters), publishers, log, lambda: clock.now().nanoseconds)
+    host = Host(TfFrames(node, parameters), Publishers(node), log, lambda: clock.now().nanoseconds)
     config = parameters.config
     service = PlanningService(config, host, node.resolve_topic_name(map_topic))
     parameters.on_change = service.configure
-    get_plan = GetPlanServer(node, service, publishers)
+    get_plan = GetPlanServer(node, service)
 
     def tick() -> None:
         service.tick()

@@ -53,6 +53,7 @@ class RequestDispatcher:
         self._host = host
         self._is_stopping = is_stopping
         self._driven: _DrivenPath | None = None
+        self._searched: Planner | None = None
         # Questions about other starts must not make the robot's own trip forget its path.
         self._robots_trip = RepeatedTrip()
         self._other_trip = RepeatedTrip()
@@ -176,13 +177,8 @@ class RequestDispatcher:
             outcome = find_path(planner)
         except Exception as error:
             outcome = self._explained(error, "planning")
-        answer = Answer(outcome, self._maps.frame, self._host.now(), time.monotonic() - began)
-        if planner:
-            try:
-                self._host.outputs.show_search(planner, answer)
-            except Exception as error:
-                log_fault(self._host.log, "showing the explored cells", error)
-        return answer
+        self._searched = planner
+        return Answer(outcome, self._maps.frame, self._host.now(), time.monotonic() - began)
 
     def _explained(self, error: Exception, doing: str) -> PlanningError:
         """Return a refusal whose reason has been worked out, so that the host need not."""
@@ -201,6 +197,13 @@ class RequestDispatcher:
             plan = answer.plan
             self._driven = _DrivenPath(plan, answer.frame, self._maps.version) if plan else None
         self._host.outputs.announce(self._with_clearance(answer), channel)
+        planner = self._searched
+        self._searched = None
+        if planner:
+            try:
+                self._host.outputs.show_search(planner, answer)
+            except Exception as error:
+                log_fault(self._host.log, "showing the explored cells", error)
 
     def _with_clearance(self, answer: Answer) -> Answer:
         plan = answer.plan

@@ -10,7 +10,7 @@ from astar_planner.errors import ErrorCode, PlanningError
 from astar_planner.planner import Planner
 from astar_planner.service.interface import Frames, StampedGrid, Unreadable
 
-# In map cells. Localisation jitters, and moving a mask rebuilds all the costs.
+# In map cells. Localisation jitters, and moving a mask takes a pass over the whole map.
 _LARGEST_DRIFT = 0.25
 
 

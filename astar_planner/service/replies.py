@@ -6,43 +6,40 @@ has failed, those that continue its numbers are held back. Later they are tried 
 down, which finds any that belong to a caller that is still there, and the rest are dropped.
 """
 
+import threading
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable
-from typing import Protocol
 
 from astar_planner.service.interface import Log
 
 HOLDING_SECONDS = 1.0
-
-
-class OutgoingReply(Protocol):
-    """A reply that is ready to go."""
-
-    def send(self) -> bool:
-        """Return whether the caller was there."""
-
-    def kept(self) -> Callable[[], bool]:
-        """Return a `send` that still works later."""
+Send = Callable[[], bool]
+"""Sends a reply, and returns whether its caller was there."""
 
 
 class ReplySender:
-    """Sends the replies of one service. Call `tick` several times a second."""
+    """Sends the replies of one service, from any thread. Call `tick` several times a second."""
 
     def __init__(self, log: Log) -> None:
         self._log = log
         self._next_of_absent_callers: Counter[int] = Counter()
-        self._held: defaultdict[int, list[Callable[[], bool]]] = defaultdict(list)
+        self._held: defaultdict[int, list[Send]] = defaultdict(list)
         self._release_at: float | None = None
+        self._lock = threading.Lock()
 
-    def send(self, sequence_number: int, reply: OutgoingReply) -> None:
+    def send(self, sequence_number: int, send: Send) -> None:
         """Send or hold the reply to the request that its caller gave that number."""
+        with self._lock:
+            self._send_or_hold(sequence_number, send)
+
+    def _send_or_hold(self, sequence_number: int, send: Send) -> None:
         expected = self._next_of_absent_callers
         if expected[sequence_number]:
-            self._held[sequence_number].append(reply.kept())
+            self._held[sequence_number].append(send)
             expected[sequence_number] -= 1
             expected[sequence_number + 1] += 1
-        elif not reply.send():
+        elif not send():
             if self._release_at is None:
                 self._release_at = time.monotonic() + HOLDING_SECONDS
             # If this is the absent caller's, a held one of the same number was someone else's.
@@ -51,8 +48,11 @@ class ReplySender:
 
     def tick(self) -> None:
         """Send or drop what has been held long enough."""
-        if self._release_at is None or time.monotonic() < self._release_at:
-            return
+        if self._release_at is not None and time.monotonic() >= self._release_at:
+            with self._lock:
+                self._release()
+
+    def _release(self) -> None:
         for next_number in sorted(+self._next_of_absent_callers, reverse=True):
             self._send_down_from(next_number - 1)
         if dropped := sum(map(len, self._held.values())):

@@ -13,7 +13,8 @@ from rclpy.executors import SingleThreadedExecutor
 from std_msgs.msg import Header
 
 from astar_planner.core.grid_map import GridMap
-from astar_planner.ros.messages import grid_message, pose_message
+from astar_planner.ros.messages import pose_message
+from astar_planner.ros.serialised import grid_bytes
 from astar_planner.ros.topics import LATCHED
 
 _PATIENCE = 180.0
@@ -75,7 +76,7 @@ class Client:
         """Publish a latched map in the frame `map`."""
         if self._map_publisher is None:
             self._map_publisher = self.node.create_publisher(OccupancyGrid, "map", LATCHED)
-        self._map_publisher.publish(grid_message(Header(frame_id="map"), grid, grid.occupancy))
+        self._map_publisher.publish(grid_bytes(Header(frame_id="map"), grid, grid.occupancy))
 
     def publish_first_map(self, grid: GridMap) -> None:
         """Publish a map and wait for the costmap that shows that it has arrived."""

@@ -24,8 +24,9 @@ from astar_planner.maps import load_map
 from astar_planner.maps.office import office
 from astar_planner.ros.arguments import RosArguments
 from astar_planner.ros.markers import robot_markers
-from astar_planner.ros.messages import frame_of, grid_message, pose_message, poses_from, with_yaw
+from astar_planner.ros.messages import frame_of, pose_message, poses_from, with_yaw
 from astar_planner.ros.parameters import Parameters
+from astar_planner.ros.serialised import grid_bytes
 from astar_planner.ros.topics import LATCHED, RELIABLE
 from astar_planner.simulation.drift import MOST_SEED
 from astar_planner.simulation.erring_robot import ErringRobot
@@ -166,7 +167,7 @@ class SimulatorNode(Node):  # type: ignore[misc]
         return Header(frame_id="map", stamp=Time(nanoseconds=self._nanoseconds).to_msg())
 
     def _publish_map(self, grid: GridMap) -> None:
-        self._map.publish(grid_message(self._header(), grid, grid.occupancy))
+        self._map.publish(grid_bytes(self._header(), grid, grid.occupancy))
 
     def _publish_state(self) -> None:
         header = self._header()

@@ -153,10 +153,45 @@ def test_simultaneous_starts_leave_a_whole_cache(starts):
 def test_an_upgrade_frees_the_room_of_the_old_kernels(starts):
     assert starts.double() == COMPILED
     before = starts.files()
-    (starts.folder / "small.py").write_text(KERNELS + "# a later release")
+    (starts.folder / "small.py").write_text(KERNELS.replace("2 * x", "x + x"))
     assert starts.double() == COMPILED
     assert len(starts.files()) == len(before)
     assert not set(starts.files()) & set(before)
+
+
+def test_only_an_edit_that_reaches_a_kernel_compiles_it_again(starts):
+    source = (
+        KERNELS.replace("2 * x", "times(x)")
+        + """
+@kernel
+def times(x):
+    return FACTORS.second * x
+
+from collections import namedtuple
+FACTORS = namedtuple("Factors", "first second")(3, 2)
+Factors = type(FACTORS)
+"""
+    )
+
+    def run(*edit):
+        (starts.folder / "small.py").write_text(source.replace(*edit))
+        return starts.double()
+
+    assert run("", "") == COMPILED
+    assert run("@kernel", "# moved down\nOTHER = 1\n@kernel") == LOADED
+    assert run("times(x):", 'times(x):\n    "Explained."') == LOADED
+    assert run("(3, 2)", "(3, 4)") == "84 1.0 compiled 2"
+    assert run("first second", "second first") == "63 0.75 compiled 2"
+    assert run(".second", ".first") == "63 0.75 compiled 2"
+
+
+def test_an_argument_whose_fields_change_places_compiles_again(starts):
+    def run(fields):
+        source = f"from collections import namedtuple\nPair = namedtuple('Pair', {fields!r})\n"
+        (starts.folder / "small.py").write_text(source + KERNELS.replace("2 * x", "2 * x.a"))
+        return starts.finish(starts.begin("from small import *; print(double(Pair(1, 2)))"))
+
+    assert [run("a b"), run("b a")] == ["2", "4"]
 
 
 def test_numbas_public_cache_serves_where_the_private_parts_are_absent(starts):

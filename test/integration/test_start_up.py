@@ -84,9 +84,9 @@ import numpy as np
 import sys
 sys.path.append("test")
 from astar_planner import *
-from astar_planner.planners.warm_up import warm_up
+from astar_planner.planners.warm_up import warm_up_fully
 from scenes import cluttered
-warm_up(everything=True)
+warm_up_fully()
 kernels = [f for name, m in list(sys.modules.items()) if name.startswith("astar_planner")
            for f in vars(m).values() if hasattr(f, "nopython_signatures")]
 before = sum(len(f.signatures) for f in kernels)

@@ -83,6 +83,101 @@ def test_stale_landmarks_do_not_hide_a_new_door():
     assert planner.plan((13, 3), (17, 3)).length < 14
 
 
+HALL = room(20, 20, (4, 0, 4.2, 17), (9, 3, 9.2, 20), (14, 0, 14.2, 17), (17, 18, 18, 20))
+ACROSS = (1, 1), (19, 1)
+
+
+def with_people(grid, rng):
+    cells = grid.occupancy.copy()
+    for y, x in rng.integers(40, 330, (4, 2)):
+        cells[y : y + 8, x : x + 8] = 100
+    return GridMap(cells, grid.resolution, grid.origin)
+
+
+def effort(planner, mask=None):
+    """Return a planner's expansions as a share of a fresh one's, whose cost it must match."""
+    fresh = Planner(planner.grid)
+    fresh.set_keepout(mask)
+    ours, theirs = planner.plan(*ACROSS), fresh.plan(*ACROSS)
+    assert ours.cost == pytest.approx(theirs.cost, rel=1e-5)
+    return ours.expanded / theirs.expanded
+
+
+@pytest.mark.parametrize("were_there_first", [False, True])
+def test_people_who_walk_about_leave_a_planner_prepared(were_there_first):
+    rng = np.random.default_rng(0)
+    planner = Planner(with_people(HALL, rng) if were_there_first else HALL)
+    planner.prepare()
+    if were_there_first:
+        planner.update(with_people(HALL, rng))
+        planner.prepare()
+    efforts = [planner.update(with_people(HALL, rng)) and effort(planner) for _ in range(8)]
+    assert 0 < np.median(efforts) < 0.3
+
+
+def test_preparing_succeeds_although_the_map_changes_at_every_chance():
+    rng = np.random.default_rng(1)
+    planner = Planner(HALL)
+    changes = []
+
+    def change():
+        changes.append(planner.update(with_people(HALL, rng)))
+
+    for _ in range(2):
+        planner.prepare(cancelled=change)
+        assert effort(planner) <= 1.2
+    assert len(changes) > 20
+    assert effort(planner) < 0.4
+
+
+@pytest.mark.parametrize(("left", "bottom"), [(0, 0), (33, 0), (7, 70), (-5, -3)])
+def test_a_map_that_grows_or_shifts_stays_prepared(left, bottom):
+    planner = Planner(HALL)
+    planner.prepare()
+    cells = np.pad(HALL.occupancy, 100, constant_values=-1)[100 - bottom : 520, 100 - left : 510]
+    planner.update(GridMap(cells, 0.05, (-0.05 * left, -0.05 * bottom, 0)))
+    assert effort(planner) < 0.4
+
+
+def test_a_way_through_a_maps_new_part_is_found():
+    planner = Planner(HALL)
+    planner.prepare()
+    cells = np.pad(HALL.occupancy, ((40, 0), (0, 0)))
+    planner.update(GridMap(cells, 0.05, (0, -2, 0)))
+    assert effort(planner)
+    assert planner.plan(*ACROSS).length < 22
+
+
+def test_a_new_keepout_mask_keeps_the_planner_prepared():
+    planner = Planner(HALL)
+    planner.prepare()
+    for mask in (GridMap([[100]], 1.0, (6, 9, 0)), GridMap([[100]], 1.0, (11, 9, 0)), None):
+        planner.set_keepout(mask)
+        assert effort(planner, mask) < 0.4
+
+
+def test_another_map_of_the_same_size_is_prepared_in_its_own_right():
+    planner = Planner(room(20, 20))
+    planner.prepare()
+    planner.update(HALL)
+    planner.prepare()
+    assert effort(planner) < 0.4
+
+
+def test_a_wall_that_lasts_becomes_part_of_what_is_prepared():
+    cells = HALL.occupancy.copy()
+    cells[:60, 280:284] = 0
+    cells[300:310, 20:200:20] = 100
+    planner = Planner(GridMap(cells, 0.05))
+    planner.prepare()
+    planner.patch(280, 0, np.full((60, 4), 100))
+    at_first = effort(planner)
+    for x in range(20, 200, 20):
+        planner.patch(x, 300, np.zeros((10, 1), int))
+        planner.prepare()
+    assert effort(planner) < at_first / 2
+
+
 def test_an_update_redoes_only_its_surroundings_and_says_whether_anything_changed():
     planner = Planner(room(50, 50))
     planner.costs()

@@ -7,15 +7,17 @@ from pathlib import Path as FilePath
 import numpy as np
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import PoseStamped
-from nav_msgs.msg import Odometry, Path
+from nav_msgs.msg import OccupancyGrid, Odometry, Path
 from nav_msgs.srv import GetPlan
 from rcl_interfaces.srv import SetParameters
 from rclpy.action import ActionClient
 from rclpy.parameter import Parameter
+from rclpy.serialization import deserialize_message
 from scenes import room
 from std_msgs.msg import Header
 
-from astar_planner.ros.messages import grid_message, poses_from
+from astar_planner.ros.messages import poses_from
+from astar_planner.ros.serialised import grid_bytes
 from astar_planner.ros.topics import RELIABLE
 from astar_planner.simulation.client import stamped
 
@@ -154,4 +156,5 @@ class PatchPublisher:
 
 
 def message_of(grid, frame="map"):
-    return grid_message(Header(frame_id=frame), grid, grid.occupancy)
+    serialised = grid_bytes(Header(frame_id=frame), grid, grid.occupancy)
+    return deserialize_message(serialised, OccupancyGrid)

@@ -131,9 +131,9 @@ def test_a_path_that_cannot_be_checked_is_withdrawn(ros):
 
 
 @planting("""
-from astar_planner.ros.messages import PathMessages
-build = PathMessages.build
-PathMessages.build = lambda self, h, poses: 1 / 0 if len(poses) > 100 else build(self, h, poses)
+from astar_planner.ros import serialised
+lay_out = serialised.path_bytes
+serialised.path_bytes = lambda header, poses: 1 / 0 if len(poses) > 100 else lay_out(header, poses)
 """)
 def test_a_failure_in_making_the_reply_is_an_empty_plan(ros):
     assert not ros.client.plan(START, GOAL).poses

@@ -17,7 +17,8 @@ from scenes import room
 from std_msgs.msg import Header, UInt32
 
 from astar_planner import Planner, PlannerConfig
-from astar_planner.ros.messages import PathMessages, planar
+from astar_planner.ros.messages import planar
+from astar_planner.ros.serialised import path_bytes
 from astar_planner.ros.topics import LATCHED
 from astar_planner.simulation.client import stamped
 from astar_planner.simulation.drivetrain import SPEED, TURN_RATE
@@ -62,9 +63,7 @@ def test_the_simulator_reports_a_collision_and_stops_on_an_empty_path(bare):
     paths = bare.node.create_publisher(Path, "plan", LATCHED)
     with simulator(bare.client, {"x": 1.0, "y": 2.3, "fast": True}):
         paths.publish(
-            PathMessages().build(
-                Header(frame_id="map"), np.linspace((1, 2.3, 0), (1000, 2.3, 0), 2)
-            )
+            path_bytes(Header(frame_id="map"), np.linspace((1, 2.3, 0), (1000, 2.3, 0), 2))
         )
         bare.wait(lambda: poses and collisions and collisions[-1].data)
         paths.publish(Path())

@@ -18,9 +18,6 @@ class Reply:
         self.attempts += 1
         return self.is_awaited
 
-    def kept(self):
-        return self.send
-
 
 def caller(first, count, *, is_awaited):
     return [Reply(number, is_awaited=is_awaited) for number in range(first, first + count)]
@@ -34,7 +31,7 @@ def sender(monkeypatch):
 
 def send_all(sender, outgoing):
     for reply in outgoing:
-        sender.send(reply.number, reply)
+        sender.send(reply.number, reply.send)
     sender.tick()
 
 

@@ -38,7 +38,8 @@ class LatticePlanner(PlannerBackend):
         self._circle = GridPlanner(space, config)
         self.lattices = Lattices(space, config)
         self._last_router: Router | None = None
-        self.caches = [self.lattices, self._circle.search]
+        self.search = self._circle.search
+        self.caches = [self.lattices, self.search]
 
     def start_candidates(self, start: Endpoint, deadline: Deadline) -> list[StartCandidate]:
         space = self._space
@@ -72,7 +73,7 @@ class LatticePlanner(PlannerBackend):
         if escaped:
             way_out = self._way_out(situation, query.start, poses[0])
             starts = [pose_of(way_out[-1])]
-        guides = Guides(self._space, self._circle.search, starts[0][:2], query.deadline)
+        guides = Guides(self._space, self.search, starts[0][:2], query.deadline)
         self._last_router = Router(situation, self.lattices, guides, starts)
         route, reached = nearest_route(situation, self._last_router, guides, query, bearing)
         sequence = route.sequence

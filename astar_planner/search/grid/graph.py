@@ -5,11 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from astar_planner.core.boxes import NOWHERE
 from astar_planner.core.kernels import inlined
 from astar_planner.core.units import Box, Cell
 from astar_planner.costmap.cost_field import CostField, Costs
-
-NOWHERE = (0, 0, 0, 0)
 
 
 class Graph(NamedTuple):

@@ -25,6 +25,11 @@ _MOST_REGIONS = 1000
 _FARTHEST = 2.0**19
 
 
+def fits_the_budget(cells: int, landmarks: int) -> bool:
+    """Whether so many tables may be kept."""
+    return 4 * cells * landmarks <= MEMORY_BUDGET
+
+
 def landmark_tables(
     graph: Graph, regions: NDArray[np.int32], deadline: Deadline
 ) -> NDArray[np.float32]:

@@ -2,37 +2,46 @@
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
 from astar_planner.collision.regions import Labels, label_passable
+from astar_planner.core.boxes import NOWHERE, area_of, cells_in, joined, moved_within
 from astar_planner.core.deadline import Deadline
 from astar_planner.core.units import Box, Cell
 from astar_planner.costmap.cost_field import CostField
-from astar_planner.search.grid.graph import NOWHERE, Graph, graph_of, index_of
+from astar_planner.search.grid.cost_floor import CostFloor
+from astar_planner.search.grid.graph import Graph, graph_of, index_of
 from astar_planner.search.grid.heuristics import cost_past_the_box
-from astar_planner.search.grid.landmarks import landmark_tables
+from astar_planner.search.grid.landmarks import fits_the_budget, landmark_tables
+from astar_planner.search.grid.regions import Regions
+
+# One change that blocks this share of the cells is another map, not people on the same one.
+_SHARE_OF_A_NEW_MAP = 0.05
 
 
-class _Regions(NamedTuple):
-    """Labels in the layout of the padded costs. Cells whose labels differ are not connected."""
+@dataclass
+class _Renewal:
+    """Landmarks that are being measured, and where the floor has fallen since that began."""
 
-    labels: Labels
-    is_exact: bool = True
-    """False once a cell has been blocked, which may have cut a region in two."""
-    opened: Box = NOWHERE
-    """Cells that may be free for the present, and may so join the regions beside them."""
+    cheapened: Box = NOWHERE
 
 
 class Prepared:
-    """A field's `graph` with any landmarks, and its regions if they are known."""
+    """A field's `graph` with any landmarks, and its regions if they are known.
+
+    The landmarks hold for every cost that is not below the floor, except in `graph.cheapened`.
+    """
 
     def __init__(self, field: CostField, *, diagonal: bool) -> None:
         self.graph = graph_of(field, diagonal)
-        self._regions: _Regions | None = None
         self._field = field
-        self._version = 0  # work that began before a refresh is thrown away
+        self._regions: Regions | None = None
+        self._floor: CostFloor | None = None
+        self._renewal: _Renewal | None = None
+        self._suits_the_map = False
+        self._version = 0
 
     def graph_towards(self, goal: Cell) -> Graph:
         """Return the graph, with what its heuristic needs to know of one goal."""
@@ -43,72 +52,97 @@ class Prepared:
 
     def may_join(self, a: Cell, b: Cell) -> bool:
         """Whether a route may join two free cells, as far as is known without a search."""
-        if self._regions is None:
-            return True
-        labels, _, opened = self._regions
-        ends = {labels[y + 1, x + 1] for x, y in (a, b)}
-        if len(ends) == 1 or opened == NOWHERE:
-            return len(ends) == 1
-        left, bottom, right, top = opened
-        beside = labels[bottom : top + 2, left : right + 2]
-        return all((beside == label).any() for label in ends)
+        return self._regions is None or self._regions.may_join(a, b)
 
     def regions(self, deadline: Deadline) -> Labels:
         """Return [row, column]: a number that free cells share just if they are connected."""
         if self._regions is None or not self._regions.is_exact:
             self._field.whole(deadline)
             # Diagonals connect nothing new, since they need the cells beside them.
-            self._regions = _Regions(label_passable(self._field.padded, deadline))
+            self._regions = Regions(label_passable(self._field.padded, deadline))
         return self._regions.labels[1:-1, 1:-1]
 
-    def renew(self, deadline: Deadline, lock: AbstractContextManager[None]) -> bool:
-        """Bring the regions and the landmarks up to date. Return whether there are new landmarks.
+    def renew(self, deadline: Deadline, lock: AbstractContextManager[None]) -> None:
+        """Bring the landmarks and the regions up to date, while changes go on.
 
         It works on a copy of the costs, and touches the field only while it holds `lock`.
         """
         with lock:
-            version = self._version
-            graph = self.graph
-            regions = self._regions
-        has_landmarks = bool(graph.landmarks.size) and graph.cheapened == NOWHERE
-        if has_landmarks and regions and regions.is_exact:
-            return False
-        costs = self._field.snapshot(deadline, lock)
-        regions = _Regions(label_passable(costs, deadline))
+            is_current = self._suits_the_map and self.graph.cheapened == NOWHERE
+        if not is_current:
+            self._field.fill_in_turns(deadline, lock)
+            self._renew_landmarks(deadline, lock)
         with lock:
-            if version != self._version:
-                return False
-            self._regions = regions
-        if has_landmarks:
-            return False
-        labels = regions.labels.ravel()
-        tables = landmark_tables(graph._replace(costs=costs.ravel()), labels, deadline)
+            version = self._version
+            if self._regions and self._regions.is_exact:
+                return
+        labels = label_passable(self._field.snapshot(deadline, lock), deadline)
         with lock:
             if version == self._version:
-                self.graph = graph._replace(landmarks=tables, cheapened=NOWHERE)
-            return version == self._version
+                self._regions = Regions(labels)
+
+    def _renew_landmarks(self, deadline: Deadline, lock: AbstractContextManager[None]) -> None:
+        with lock:
+            self._field.whole()  # changes may have undone a few tiles
+            floor = self._floor = self._floor or CostFloor(self._field)
+            floor.grow_older()
+            renewal = self._renewal = _Renewal()
+            version = self._version
+        costs = floor.snapshot(deadline, lock)
+        labels = label_passable(costs, deadline)
+        with lock:
+            if version == self._version and floor.is_the_present:
+                self._regions = Regions(labels)
+            graph = self.graph._replace(costs=costs.ravel())
+        tables = landmark_tables(graph, labels.ravel(), deadline)
+        with lock:
+            if renewal is self._renewal:
+                self.graph = self.graph._replace(landmarks=tables, cheapened=renewal.cheapened)
+                self._suits_the_map = True
 
     def refresh(self, changes: list[Box]) -> None:
-        """Have the field redo what its source changed in some boxes.
-
-        Rising costs leave the data valid. Falling ones limit the landmarks' bound and, if they
-        free a cell, void the regions.
-        """
+        """Have the field redo what its source changed in some boxes."""
         field = self._field
         boxes = [field.affected_by(change) for change in changes]
         self._version += 1
-        if self._regions is None and not self.graph.landmarks.size:
+        if self._regions is None and self._floor is None:
             for box in boxes:
                 field.forget(box)
             return
+        newly_blocked = 0
         for box, (old, new) in zip(boxes, field.redo(boxes), strict=True):
-            fell = new < old
-            if (old[fell] == np.inf).any():
-                self._regions = None
-            if self._regions and (new[new > old] == np.inf).any():
-                self._regions = self._regions._replace(is_exact=False)
-            if fell.any():
-                self._cheapen(box)
+            self._regions = self._regions and self._regions.after(box, new)
+            if self._floor:
+                newly_blocked += np.count_nonzero((new == np.inf) > (old == np.inf))
+                self._note_fall(self._floor.follow(box, old, new))
+        if newly_blocked > _SHARE_OF_A_NEW_MAP * field.padded.size:
+            self._floor = CostFloor(field)
+            self._renewal = None
+            self._suits_the_map = False
+
+    def inherit(self, old: "Prepared", dx: int, dy: int) -> None:
+        """Take over the landmarks of a map whose cell (0, 0) is this new one's (dx, dy)."""
+        field = self._field
+        size = field.columns, field.rows
+        shared = moved_within((0, 0, old._field.columns, old._field.rows), dx, dy, *size)
+        count = old.graph.landmarks.shape[1]
+        is_worth_it = count and 2 * area_of(shared) > area_of((0, 0, *size))
+        if not (old._floor and is_worth_it and fits_the_budget(field.padded.size, count)):
+            return
+        there = moved_within(shared, -dx, -dy, old._field.columns, old._field.rows)
+        assumed = np.full((field.rows, field.columns), np.inf, np.float32)
+        assumed[cells_in(shared)] = old._floor.within(there)
+        floor = CostFloor(field)
+        cheapened = floor.follow((0, 0, *size), assumed, field.whole())
+        cheapened = joined(cheapened, moved_within(old.graph.cheapened, dx, dy, *size))
+        if 2 * area_of(cheapened) > area_of(shared):
+            return
+        tables = np.zeros((*field.padded.shape, count), old.graph.landmarks.dtype)
+        old_tables = old.graph.landmarks.reshape(*old._field.padded.shape, count)
+        tables[1:-1, 1:-1][cells_in(shared)] = old_tables[1:-1, 1:-1][cells_in(there)]
+        self.graph = self.graph._replace(landmarks=tables.reshape(-1, count), cheapened=cheapened)
+        self._floor = floor
+        self._suits_the_map = old._suits_the_map
 
     @contextmanager
     def for_now(self, change: Box, deadline: Deadline) -> Iterator[None]:
@@ -119,16 +153,18 @@ class Prepared:
         with self._field.set_aside(box, deadline):
             try:
                 self._cheapen(box)
-                self._regions = regions and _Regions(regions.labels, is_exact=False, opened=box)
+                self._regions = regions and Regions(regions.labels, is_exact=False, opened=box)
                 yield
             finally:
                 self.graph = graph
                 self._regions = regions
 
+    def _note_fall(self, box: Box) -> None:
+        if box != NOWHERE:
+            self._cheapen(box)
+            if self._renewal:
+                self._renewal.cheapened = joined(self._renewal.cheapened, box)
+
     def _cheapen(self, box: Box) -> None:
-        if (cheapened := self.graph.cheapened) != NOWHERE:
-            left, bottom = map(min, cheapened[:2], box[:2])
-            right, top = map(max, cheapened[2:], box[2:])
-            box = left, bottom, right, top
         if self.graph.landmarks.size:
-            self.graph = self.graph._replace(cheapened=box)
+            self.graph = self.graph._replace(cheapened=joined(self.graph.cheapened, box))

@@ -57,7 +57,8 @@ class JumpPointSearch:
 
     def prepare(self, deadline: Deadline, lock: AbstractContextManager[None]) -> None:
         """Spend time now so that later searches are faster. `lock` keeps other users out."""
-        if self.prepared.renew(deadline, lock):
+        self.prepared.renew(deadline, lock)
+        if not self._runner.visits.has_its_memory:
             visits = Visits(self._field.padded.size)
             visits.take_memory(deadline)
             with lock:

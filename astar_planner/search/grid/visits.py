@@ -28,6 +28,7 @@ class Visits:
 
     def __init__(self, cells: int) -> None:
         self.records = np.zeros(cells, _VISIT)
+        self.has_its_memory = False
         self._stamp = 0
         self._first_stamp = 1
 
@@ -35,6 +36,7 @@ class Visits:
         """Write to all of it now, so that no search waits for the system to find pages."""
         for cells in deadline.slices(len(self.records)):
             self.records[cells].view(np.uint8).fill(0)
+        self.has_its_memory = True
 
     def begin_request(self) -> None:
         """Have `reached` count from the next search on."""
