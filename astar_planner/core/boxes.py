@@ -1,9 +1,12 @@
 """Boxes of cells, each from (left, bottom) up to (right, top)."""
 
+from collections.abc import Iterable
+from itertools import product
+
 import numpy as np
 from numpy.typing import NDArray
 
-from astar_planner.core.units import Box
+from astar_planner.core.units import TILE, Box
 
 NOWHERE = (0, 0, 0, 0)
 
@@ -12,6 +15,12 @@ def cells_in(box: Box) -> tuple[slice, slice]:
     """Return a box as an index into [row, column]."""
     left, bottom, right, top = box
     return slice(bottom, top), slice(left, right)
+
+
+def tiles_in(box: Box) -> Iterable[tuple[int, int]]:
+    """Return the (x, y) of the tiles that a box overlaps."""
+    left, bottom, right, top = box
+    return product(range(left // TILE, -(-right // TILE)), range(bottom // TILE, -(-top // TILE)))
 
 
 def area_of(box: Box) -> int:

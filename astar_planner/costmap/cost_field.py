@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from astar_planner.core.deadline import NEVER, Deadline
-from astar_planner.core.kernels import allocating_kernel
 from astar_planner.core.units import TILE, TILE_SHIFT, Box, Point
 
 Costs = NDArray[np.float32]
@@ -27,8 +26,9 @@ class CostField:
         padded: The cost of cell (x, y) is at [y + 1, x + 1], inside a blocked border.
             It is infinite for a blocked cell and 0 where it is not known yet.
         ready: [tile row, tile column]: whether the tile and the cells around it are known.
-        flat: [tile row, tile column, axis, line]: a bit for each cell along a row (axis 0) or a
-            column (axis 1) of the tile, set if the cell costs the same as its eight neighbours.
+        surveyed: [tile row, tile column]: for a search to set. It is cleared when costs change.
+        one_way: Like `padded`: the moves by which a cell may not be entered, as a mask. Empty if
+            there are none.
     """
 
     def __init__(
@@ -38,7 +38,8 @@ class CostField:
         self.cheapest = cheapest
         self.padded: Costs = np.zeros((self.rows + 2, self.columns + 2), np.float32)
         self.ready = np.zeros((-(-self.rows // TILE), -(-self.columns // TILE)), np.bool_)
-        self.flat = np.zeros((*self.ready.shape, 2, TILE), np.uint64)
+        self.surveyed = np.zeros_like(self.ready)
+        self.one_way = np.zeros(0, np.uint8)
         self._source = source
         self._reach = reach
 
@@ -48,6 +49,7 @@ class CostField:
         field = cls(costs.shape, cheapest, None)
         field.padded[[0, -1], :] = field.padded[:, [0, -1]] = np.inf
         field.padded[1:-1, 1:-1] = costs
+        field.ready[:] = True
         return field
 
     def fill(self, tile_x: int, tile_y: int) -> None:
@@ -60,7 +62,6 @@ class CostField:
         top = min(bottom + TILE, self.rows) + 2
         if self._source is not None:
             self._source(self.padded, (left, bottom, right, top))
-        self.flat[tile_y, tile_x] = _flat_bits(self.padded, left, bottom, right, top)
         self.ready[tile_y, tile_x] = True
 
     def affected_by(self, change: Box) -> Box:
@@ -84,7 +85,7 @@ class CostField:
         """Mark the costs in a box as not known. Return the cells whose tiles need filling."""
         # The cells just outside it are flat or not according to those inside.
         stale = self.grown(box, 1)
-        self.ready[tiles_of(stale)] = False
+        self.ready[tiles_of(stale)] = self.surveyed[tiles_of(stale)] = False
         self._view(box)[:] = 0
         return stale
 
@@ -93,11 +94,10 @@ class CostField:
         """Forget the costs in a box, and put them back as they were when the block ends."""
         tiles = tiles_of(self.grown(box, 1))
         ready = self.ready[tiles].copy()
-        flat = self.flat[tiles].copy()
         costs = self._view(box)
         saved = []
         try:
-            self.ready[tiles] = False
+            self.ready[tiles] = self.surveyed[tiles] = False
             for rows in deadline.slices(*costs.shape):
                 saved.append((rows, costs[rows].copy()))
                 costs[rows] = 0
@@ -105,7 +105,7 @@ class CostField:
         finally:
             for rows, old in saved:
                 costs[rows] = old
-            self.flat[tiles] = flat
+            self.surveyed[tiles] = False
             self.ready[tiles] = ready
 
     def redo(self, boxes: list[Box]) -> list[tuple[Costs, Costs]]:
@@ -168,22 +168,3 @@ def tiles_of(box: Box) -> tuple[slice, slice]:
     """Return the tiles that a box overlaps, as an index into [tile row, tile column]."""
     left, bottom, right, top = box
     return slice(bottom // TILE, -(-top // TILE)), slice(left // TILE, -(-right // TILE))
-
-
-@allocating_kernel
-def _flat_bits(padded: Costs, left: int, bottom: int, right: int, top: int) -> NDArray[np.uint64]:
-    bits = np.zeros((2, TILE), np.uint64)
-    for row in range(top - bottom - 2):
-        below = padded[bottom + row, left:right]
-        level = padded[bottom + row + 1, left:right]
-        above = padded[bottom + row + 2, left:right]
-        row_bits = np.uint64(0)
-        for column in range(right - left - 2):
-            cost = level[column + 1]
-            same = (level[column] == cost) & (level[column + 2] == cost)
-            for side in range(3):
-                same &= (below[column + side] == cost) & (above[column + side] == cost)
-            row_bits |= np.uint64(same) << np.uint64(column)
-            bits[1, column] |= np.uint64(same) << np.uint64(row)
-        bits[0, row] = row_bits
-    return bits

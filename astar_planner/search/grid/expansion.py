@@ -10,7 +10,14 @@ from astar_planner.core.units import TILE_SHIFT, Cell
 from astar_planner.search.grid.graph import Graph, position_of
 from astar_planner.search.grid.heuristics import estimate_at
 from astar_planner.search.grid.moves import NO_MOVE, STEP_X, STEP_Y
-from astar_planner.search.grid.successors import is_ray, legal_moves, ray_length, useful_moves
+from astar_planner.search.grid.successors import (
+    is_ray,
+    legal_moves,
+    moves_on_the_flat,
+    one_way_moves,
+    ray_length,
+    useful_moves,
+)
 from astar_planner.search.queue import BUCKETS, EMPTY, Queue, pop, push, reset
 
 PROGRESS = np.dtype(
@@ -76,9 +83,9 @@ def take(queue: Queue, state: Any) -> int:
 
 
 @inlined
-def is_ready(graph: Graph, x: int, y: int) -> bool:
-    """Whether the costs around a cell are known."""
-    return bool(graph.ready[np.uint64(y >> TILE_SHIFT), np.uint64(x >> TILE_SHIFT)])
+def is_surveyed(graph: Graph, x: int, y: int) -> bool:
+    """Whether a cell's tile is ready to be searched."""
+    return bool(graph.surveyed[np.uint64(y >> TILE_SHIFT), np.uint64(x >> TILE_SHIFT)])
 
 
 @inlined
@@ -88,11 +95,14 @@ def can_prune(graph: Graph, cost: float) -> bool:
 
 
 @inlined
-def moves_from(graph: Graph, cell: int, arrival: int) -> int:
+def moves_from(graph: Graph, cell: int, arrival: int, is_flat: bool) -> int:
     """Return the moves to make after `arrival`, as a mask. After NO_MOVE, none is pruned."""
-    if arrival == NO_MOVE:
-        return legal_moves(graph.costs, cell, graph.stride, graph.diagonal)
-    return useful_moves(graph.costs, cell, graph.stride, graph.diagonal, arrival)
+    moves, is_uniform = one_way_moves(graph, cell)
+    if arrival != NO_MOVE and is_flat:
+        return moves & moves_on_the_flat(arrival, graph.diagonal)
+    if arrival != NO_MOVE and is_uniform:
+        moves &= useful_moves(graph.costs, cell, graph.stride, graph.diagonal, arrival)
+    return moves & legal_moves(graph.costs, cell, graph.stride, graph.diagonal)
 
 
 @inlined

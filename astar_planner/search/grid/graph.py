@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from astar_planner.core.boxes import NOWHERE
 from astar_planner.core.kernels import inlined
-from astar_planner.core.units import Box, Cell
+from astar_planner.core.units import TILE, Box, Cell
 from astar_planner.costmap.cost_field import CostField, Costs
 
 
@@ -16,8 +16,13 @@ class Graph(NamedTuple):
 
     costs: Costs
     stride: int
-    ready: NDArray[np.bool_]
+    surveyed: NDArray[np.bool_]
     flat: NDArray[np.uint64]
+    """[tile row, tile column, axis, line]: a bit for each cell along a row (axis 0) or a column
+    (axis 1) of the tile, set if the cell is like its eight neighbours."""
+    dead_ends: NDArray[np.uint8]
+    """[tile row, tile column, cell of the tile]: the moves that lead no way out of the tile."""
+    one_way: NDArray[np.uint8]
     diagonal: bool
     cheapest: float
     landmarks: NDArray[np.float32]
@@ -29,10 +34,17 @@ class Graph(NamedTuple):
 
 def graph_of(field: CostField, diagonal: bool) -> Graph:
     """Return a graph that shares the field's arrays, and has no landmarks yet."""
-    costs = field.padded.ravel()
-    landmarks = np.empty((field.padded.size, 0), np.float32)
-    stride = field.columns + 2
-    return Graph(costs, stride, field.ready, field.flat, diagonal, field.cheapest, landmarks)
+    return Graph(
+        costs=field.padded.ravel(),
+        stride=field.columns + 2,
+        surveyed=field.surveyed,
+        flat=np.zeros((*field.ready.shape, 2, TILE), np.uint64),
+        dead_ends=np.zeros((*field.ready.shape, TILE * TILE), np.uint8),
+        one_way=field.one_way.ravel(),
+        diagonal=diagonal,
+        cheapest=field.cheapest,
+        landmarks=np.empty((field.padded.size, 0), np.float32),
+    )
 
 
 def index_of(graph: Graph, position: Cell) -> int:

@@ -12,7 +12,7 @@ from astar_planner.search.grid.expansion import (
     Query,
     can_prune,
     fetch_ahead,
-    is_ready,
+    is_surveyed,
     jump_length,
     moves_from,
     record,
@@ -40,7 +40,7 @@ _DELAY = 150.0
 
 @kernel
 def advance(graph: Graph, query: Query, visits: NDArray[Any], queue: Queue, progress: Any) -> int:
-    """Run one slice, and say why it ended. After NEEDS_TILE, fill the `pending` cell's tile."""
+    """Run one slice, and say why it ended. After NEEDS_TILE, survey the `pending` cell's tile."""
     state = progress[0]
     goal_x, goal_y = position_of(graph, query.goal)
     for _ in range(SLICE):
@@ -53,7 +53,7 @@ def advance(graph: Graph, query: Query, visits: NDArray[Any], queue: Queue, prog
         if visit["flags"] & CLOSED:
             continue
         x, y = position_of(graph, cell)
-        if not is_ready(graph, x, y):
+        if not is_surveyed(graph, x, y):
             state["pending"] = cell
             return NEEDS_TILE
         visit["flags"] |= CLOSED
@@ -82,8 +82,8 @@ def _expand(
 ) -> None:
     cost = visits[np.uint64(cell)]["cost"]
     prunes = can_prune(graph, cost)
-    moves = moves_from(graph, cell, arrival if prunes else NO_MOVE)
     jumps = prunes and is_flat(graph.flat, position[0], position[1])
+    moves = moves_from(graph, cell, arrival if prunes else NO_MOVE, jumps)
     while moves:
         move = trailing_zeros(moves) & 7
         moves &= moves - 1

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from astar_planner.collision.regions import Labels, label_passable
-from astar_planner.core.boxes import NOWHERE, area_of, cells_in, joined, moved_within
+from astar_planner.core.boxes import NOWHERE, area_of, cells_in, joined, moved_within, tiles_in
 from astar_planner.core.deadline import Deadline
 from astar_planner.core.units import Box, Cell
 from astar_planner.costmap.cost_field import CostField
@@ -16,6 +16,7 @@ from astar_planner.search.grid.graph import Graph, graph_of, index_of
 from astar_planner.search.grid.heuristics import cost_past_the_box
 from astar_planner.search.grid.landmarks import fits_the_budget, landmark_tables
 from astar_planner.search.grid.regions import Regions
+from astar_planner.search.grid.tiles import Surveyor
 
 # One change that blocks this share of the cells is another map, not people on the same one.
 _SHARE_OF_A_NEW_MAP = 0.05
@@ -36,6 +37,7 @@ class Prepared:
 
     def __init__(self, field: CostField, *, diagonal: bool) -> None:
         self.graph = graph_of(field, diagonal)
+        self.surveyor = Surveyor(field)
         self._field = field
         self._regions: Regions | None = None
         self._floor: CostFloor | None = None
@@ -72,6 +74,10 @@ class Prepared:
         if not is_current:
             self._field.fill_in_turns(deadline, lock)
             self._renew_landmarks(deadline, lock)
+        for tile_y, tile_x in np.argwhere(~self.graph.surveyed).tolist():
+            deadline.check()
+            with lock:
+                self.surveyor.survey(self.graph, tile_x, tile_y)
         with lock:
             version = self._version
             if self._regions and self._regions.is_exact:
@@ -115,6 +121,9 @@ class Prepared:
             if self._floor:
                 newly_blocked += np.count_nonzero((new == np.inf) > (old == np.inf))
                 self._note_fall(self._floor.follow(box, old, new))
+        for box in boxes if self.graph.landmarks.size else ():
+            for tile_x, tile_y in tiles_in(field.grown(box, 1)):
+                self.surveyor.survey(self.graph, tile_x, tile_y)
         if newly_blocked > _SHARE_OF_A_NEW_MAP * field.padded.size:
             self._floor = CostFloor(field)
             self._renewal = None

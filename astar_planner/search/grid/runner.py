@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from astar_planner.core.deadline import Deadline
 from astar_planner.core.units import TILE_SHIFT
-from astar_planner.costmap.cost_field import CostField
 from astar_planner.search.grid import expansion, greedy, optimal
 from astar_planner.search.grid.graph import Graph
+from astar_planner.search.grid.tiles import Surveyor
 from astar_planner.search.grid.visits import Visits, trace
 from astar_planner.search.queue import new_queue, with_room
 from astar_planner.search.slices import FINISHED, NEEDS_ROOM, NEEDS_TILE, PAUSED
@@ -30,10 +30,10 @@ class Runner:
         expanded: How many cells the present search has expanded.
     """
 
-    def __init__(self, field: CostField) -> None:
-        self.visits = Visits(field.padded.size)
+    def __init__(self, surveyor: Surveyor) -> None:
+        self.visits = Visits(surveyor.field.padded.size)
         self.expanded = 0
-        self._field = field
+        self._surveyor = surveyor
         self._queue = new_queue()
         self._progress = np.zeros(1, expansion.PROGRESS)
 
@@ -63,7 +63,7 @@ class Runner:
                 self._queue = with_room(self._queue, deadline)
             elif self._status == NEEDS_TILE:
                 row, column = divmod(int(state["pending"]), graph.stride)
-                self._field.fill((column - 1) >> TILE_SHIFT, (row - 1) >> TILE_SHIFT)
+                self._surveyor.survey(graph, (column - 1) >> TILE_SHIFT, (row - 1) >> TILE_SHIFT)
             self._status = advance(graph, query, records, self._queue, self._progress)
             self.expanded = int(state["expanded"])
         if state["found"]:

@@ -44,7 +44,7 @@ class JumpPointSearch:
     def __init__(self, field: CostField, *, diagonal: bool) -> None:
         self.prepared = Prepared(field, diagonal=diagonal)
         self._field = field
-        self._runner = Runner(field)
+        self._runner = Runner(self.prepared.surveyor)
 
     def refresh(self, changes: list[Box]) -> None:
         """Follow the field's source, which has changed only within some boxes."""
@@ -97,7 +97,7 @@ class JumpPointSearch:
         runners = [self._runner.begin(graph, *ends, weight)]
 
         def greedy() -> Runner:
-            runners.append(Runner(self._field).begin(graph, *ends, _GREEDY_WEIGHT))
+            runners.append(Runner(self.prepared.surveyor).begin(graph, *ends, _GREEDY_WEIGHT))
             return runners[-1]
 
         route, least_possible = best_in_time(runners[0], [greedy], deadline)

@@ -14,15 +14,18 @@ from numpy.typing import NDArray
 from astar_planner.core.kernels import inlined, leading_zeros, trailing_zeros
 from astar_planner.core.units import TILE, TILE_SHIFT
 from astar_planner.costmap.cost_field import Costs
+from astar_planner.search.grid.graph import Graph
 from astar_planner.search.grid.moves import STEP_X, STEP_Y
 
+ALL_MOVES = 0b11111111
 _ROOT_2 = math.sqrt(2)
 _STRAIGHT_MOVES = 0b01010101
 _MOVES_ALONG_Y = 0b01000100
 
 
 @inlined
-def _beside(costs: Costs, cell: int, stride: int, move: int) -> float:
+def beside(costs: Costs, cell: int, stride: int, move: int) -> float:
+    """Return the cost of the cell that a move enters."""
     return np.float64(costs[np.uint64(cell + STEP_X[move & 7] + stride * STEP_Y[move & 7])])
 
 
@@ -31,33 +34,66 @@ def legal_moves(costs: Costs, cell: int, stride: int, diagonal: bool) -> int:
     """Return the moves that sweep only free cells. `cell` indexes the flattened padded costs."""
     free = 0
     for move in range(8):
-        free |= int(_beside(costs, cell, stride, move) < np.inf) << move
+        free |= int(beside(costs, cell, stride, move) < np.inf) << move
     straight = free & _STRAIGHT_MOVES
     between_free_sides = (straight << 1) & (straight >> 1 | straight << 7)
     return straight | (free & between_free_sides) if diagonal else straight
 
 
 @inlined
+def one_way_moves(graph: Graph, cell: int) -> tuple[int, bool]:
+    """Return the moves that one-way zones allow, and whether all cells around have one rule.
+
+    If they have, each way round that pruning counts on lies between two allowed moves, and so is
+    allowed too. If not, nothing may be pruned.
+    """
+    moves = ALL_MOVES
+    is_uniform = True
+    if len(graph.one_way):
+        for move in range(8):
+            barred = graph.one_way[np.uint64(cell + STEP_X[move] + graph.stride * STEP_Y[move])]
+            moves ^= barred & 1 << move
+            is_uniform &= barred == graph.one_way[np.uint64(cell)]
+    return moves, is_uniform
+
+
+@inlined
 def useful_moves(costs: Costs, cell: int, stride: int, diagonal: bool, arrival: int) -> int:
-    """Return the legal moves that are not pruned after entering `cell` by the move `arrival`."""
+    """Return the moves, legal or not, that are not pruned after entering `cell` by `arrival`."""
     here = np.float64(costs[np.uint64(cell)])
     useful = 1 << arrival
     for turn in (1, -1):
-        ahead = _beside(costs, cell, stride, arrival + turn)
-        side = _beside(costs, cell, stride, arrival + 2 * turn)
-        behind = _beside(costs, cell, stride, arrival + 3 * turn)
-        if not diagonal:
-            veer = False
-            swerve = behind > here if is_ray(arrival, diagonal) else behind >= here
-        elif arrival & 1:
-            veer = True
-            swerve = behind + side >= _ROOT_2 * (here + side)
-        else:
-            shielded = behind == np.inf  # so the parent cannot step diagonally to `side`
-            veer = bool(shielded | (_ROOT_2 * (side - ahead) > here - ahead))
-            swerve = shielded | (_ROOT_2 * side >= here + side)
-        useful |= int(veer) << ((arrival + turn) & 7) | int(swerve) << ((arrival + 2 * turn) & 7)
-    return useful & legal_moves(costs, cell, stride, diagonal)
+        ahead = beside(costs, cell, stride, arrival + turn)
+        side = beside(costs, cell, stride, arrival + 2 * turn)
+        behind = beside(costs, cell, stride, arrival + 3 * turn)
+        useful |= useful_turns(here, (ahead, side, behind), arrival, turn, diagonal)
+    return useful
+
+
+@inlined
+def useful_turns(
+    here: float, one_side: tuple[float, float, float], arrival: int, turn: int, diagonal: bool
+) -> int:
+    """Return the moves to one side that are not pruned, given the costs one to three turns on."""
+    ahead, side, behind = one_side
+    if not diagonal:
+        veer = False
+        swerve = behind > here if is_ray(arrival, diagonal) else behind >= here
+    elif arrival & 1:
+        veer = not (side < np.inf) & (behind - ahead < _ROOT_2 * (here - ahead))
+        swerve = behind + side >= _ROOT_2 * (here + side)
+    else:
+        shielded = behind == np.inf  # so the parent cannot step diagonally to `side`
+        veer = bool(shielded | (_ROOT_2 * (side - ahead) > here - ahead))
+        swerve = shielded | (_ROOT_2 * side >= here + side)
+    return int(veer) << ((arrival + turn) & 7) | int(swerve) << ((arrival + 2 * turn) & 7)
+
+
+@inlined
+def moves_on_the_flat(arrival: int, diagonal: bool) -> int:
+    """Return `useful_moves` for a flat cell, without looking at it."""
+    left = useful_turns(1.0, (1.0, 1.0, 1.0), arrival, 1, diagonal)
+    return 1 << arrival | left | useful_turns(1.0, (1.0, 1.0, 1.0), arrival, -1, diagonal)
 
 
 @inlined

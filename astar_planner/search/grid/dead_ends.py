@@ -1,0 +1,205 @@
+"""Dead ends: moves after which pruning leaves no way out of the tile.
+
+Most moves up the costs beside a wall are such. Once a route has begun to climb, it could only have
+turned back more cheaply, so it ends at the wall. Only a search for a goal in that tile needs them.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from astar_planner.core.kernels import inlined, kernel, trailing_zeros
+from astar_planner.core.units import TILE, TILE_SHIFT, Box
+from astar_planner.search.grid.graph import Graph
+from astar_planner.search.grid.moves import NO_MOVE, STEP_X, STEP_Y
+from astar_planner.search.grid.successors import (
+    ALL_MOVES,
+    beside,
+    legal_moves,
+    one_way_moves,
+    useful_turns,
+)
+
+_ROOT_2 = math.sqrt(2)
+_NO_SLOT = -1
+_HERE = NO_MOVE
+_EACH_BYTE = np.uint64(0x0101010101010101)
+_LOW_BITS = np.uint64(0x7F7F7F7F7F7F7F7F)
+# Multiplying by this gathers the lowest bit of each byte in the highest byte.
+_GATHER = np.uint64(0x0102040810204080)
+_CELLS_BETWEEN_LANE_CHECKS = 4
+
+
+class Slopes(NamedTuple):
+    """A tile's free cells that are not flat. Each has a slot; a place is `y * TILE + x`."""
+
+    slot_at: NDArray[np.int16]
+    places: NDArray[np.int16]
+    around: NDArray[np.float32]
+    """[move, slot]: the costs beside it, and last its own. So laid out, the rules vectorise."""
+    legal: NDArray[np.uint8]
+    useful: NDArray[np.uint64]
+    """Byte k holds the moves that are not pruned after the move k."""
+    stuck: NDArray[np.uint8]
+    """The moves into it that are known to be dead ends."""
+    waiting: NDArray[np.int16]
+    """A stack of slots."""
+
+
+def new_slopes() -> Slopes:
+    """Return room for those of one tile at a time."""
+    size = TILE * TILE
+    return Slopes(
+        slot_at=np.empty(size, np.int16),
+        places=np.empty(size, np.int16),
+        around=np.empty((_HERE + 1, size + 16), np.float32),  # rows that share no cache sets
+        legal=np.empty(size, np.uint8),
+        useful=np.empty(size, np.uint64),
+        stuck=np.empty(size, np.uint8),
+        waiting=np.empty(8 * size + 1, np.int16),
+    )
+
+
+@kernel
+def mark_dead_ends(graph: Graph, tile: Box, slopes: Slopes) -> None:
+    """Fill in `graph.dead_ends` for a tile whose flat cells are known."""
+    dead_ends = graph.dead_ends[tile[1] >> TILE_SHIFT, tile[0] >> TILE_SHIFT]
+    for place in range(TILE * TILE):
+        dead_ends[place] = 0
+    corner = (tile[1] + 1) * graph.stride + tile[0] + 1
+    count = _find_slopes(graph, tile, corner, slopes)
+    for arrival in range(8):
+        for turn in (1, -1):
+            _add_turns(slopes, count, arrival, turn, graph.diagonal)
+    for slot in range(count):
+        _follow_back(slopes, dead_ends, slot)
+    if not graph.diagonal or len(graph.one_way):
+        return
+    for slot in range(count):
+        place = int(slopes.places[slot])
+        for move in range(0, 8, 2):
+            along = place >> TILE_SHIFT if move & 2 else place
+            is_open = not dead_ends[place] >> move & 1
+            is_due = along % _CELLS_BETWEEN_LANE_CHECKS == 0 and is_open
+            if is_due and _is_in_a_dear_lane(graph, slopes, dead_ends, corner, place, move):
+                dead_ends[place] |= 1 << move
+                _follow_back(slopes, dead_ends, slot)
+
+
+@inlined
+def _find_slopes(graph: Graph, tile: Box, corner: int, slopes: Slopes) -> int:
+    """Give them their slots, and return how many there are."""
+    left, bottom, right, top = tile
+    flat_rows = graph.flat[bottom >> TILE_SHIFT, left >> TILE_SHIFT, 0]
+    for place in range(TILE * TILE):
+        slopes.slot_at[place] = _NO_SLOT
+    count = 0
+    for y in range(top - bottom):
+        bits = ~flat_rows[y] & ~np.uint64(0) >> np.uint64(TILE - right + left)
+        while bits:
+            x = int(np.int64(trailing_zeros(bits)))
+            bits &= bits - np.uint64(1)
+            cell = corner + y * graph.stride + x
+            if graph.costs[np.uint64(cell)] == np.inf:
+                continue
+            slot = np.uint64(count)
+            slopes.slot_at[np.uint64(y * TILE + x)] = count
+            slopes.places[slot] = y * TILE + x
+            moves, is_uniform = one_way_moves(graph, cell)
+            moves &= legal_moves(graph.costs, cell, graph.stride, graph.diagonal)
+            slopes.legal[slot] = moves
+            slopes.useful[slot] = np.uint64(0) if is_uniform else ~np.uint64(0)
+            slopes.stuck[slot] = 0
+            slopes.around[_HERE, slot] = graph.costs[np.uint64(cell)]
+            for move in range(8):
+                slopes.around[move, slot] = beside(graph.costs, cell, graph.stride, move)
+            count += 1
+    return count
+
+
+@inlined
+def _add_turns(slopes: Slopes, count: int, arrival: int, turn: int, diagonal: bool) -> None:
+    here = slopes.around[_HERE]
+    ahead = slopes.around[(arrival + turn) & 7]
+    side = slopes.around[(arrival + 2 * turn) & 7]
+    behind = slopes.around[(arrival + 3 * turn) & 7]
+    for slot in range(count):
+        costs = np.float64(ahead[slot]), np.float64(side[slot]), np.float64(behind[slot])
+        moves = 1 << arrival | useful_turns(np.float64(here[slot]), costs, arrival, turn, diagonal)
+        slopes.useful[slot] |= np.uint64(moves) << np.uint64(8 * arrival)
+
+
+@inlined
+def _cell_at(graph: Graph, corner: int, place: int) -> int:
+    return corner + (place >> TILE_SHIFT) * graph.stride + (place & TILE - 1)
+
+
+@inlined
+def _step_from(place: int, move: int) -> int:
+    """Return the next place, or -1 if that is in another tile."""
+    x = (place & TILE - 1) + STEP_X[move & 7]
+    y = (place >> TILE_SHIFT) + STEP_Y[move & 7]
+    return int(y * TILE + x) if 0 <= x | y < TILE else -1
+
+
+@inlined
+def _ways_on(slopes: Slopes, dead_ends: NDArray[np.uint8], slot: int) -> np.uint64:
+    """Return in byte k the moves that lead somewhere after the move k."""
+    index = np.uint64(slot)
+    moves = slopes.legal[index] & (ALL_MOVES ^ dead_ends[np.uint64(slopes.places[index])])
+    return np.uint64(slopes.useful[index] & np.uint64(moves) * _EACH_BYTE)
+
+
+@inlined
+def _follow_back(slopes: Slopes, dead_ends: NDArray[np.uint8], first: int) -> None:
+    """Mark each move into a slot that leaves no way on, then those that lead only to these."""
+    slopes.waiting[0] = first
+    count = 1
+    while count:
+        count -= 1
+        slot = np.uint64(slopes.waiting[np.uint64(count)])
+        ways = _ways_on(slopes, dead_ends, slot)
+        is_zero = ~((ways & _LOW_BITS) + _LOW_BITS | ways) >> np.uint64(7) & _EACH_BYTE
+        stuck = int(np.int64(is_zero * _GATHER >> np.uint64(56)))
+        arrivals = stuck & ~int(slopes.stuck[slot])
+        slopes.stuck[slot] = stuck
+        while arrivals:
+            move = trailing_zeros(arrivals)
+            arrivals &= arrivals - 1
+            before = _step_from(slopes.places[slot], move + 4)
+            if before >= 0:
+                dead_ends[np.uint64(before)] |= 1 << move
+                slopes.waiting[np.uint64(count)] = slopes.slot_at[np.uint64(before)]
+                count += slopes.slot_at[np.uint64(before)] != _NO_SLOT
+
+
+@inlined
+def _is_in_a_dear_lane(
+    graph: Graph, slopes: Slopes, dead_ends: NDArray[np.uint8], corner: int, place: int, move: int
+) -> bool:
+    """Whether a straight move can only run on, until the next lane would have been cheaper."""
+    costs = graph.costs
+    cell = _cell_at(graph, corner, place)
+    step = STEP_X[move] + STEP_Y[move] * graph.stride
+    aside = STEP_X[(move + 2) & 7] + STEP_Y[(move + 2) & 7] * graph.stride
+    aside = aside if costs[np.uint64(cell + aside)] < costs[np.uint64(cell - aside)] else -aside
+    is_cheaper = costs[np.uint64(cell + aside)] < costs[np.uint64(cell)]
+    stay = 0.0
+    change = 0.0
+    while is_cheaper:
+        place = _step_from(place, move)
+        if place < 0 or slopes.slot_at[np.uint64(place)] == _NO_SLOT:
+            break
+        ways = _ways_on(slopes, dead_ends, slopes.slot_at[np.uint64(place)])
+        if int(np.int64(ways >> np.uint64(8 * move))) & ALL_MOVES != 1 << move:
+            break
+        cell += step
+        change += costs[np.uint64(cell + aside)] * (1.0 if stay else _ROOT_2)
+        stay += costs[np.uint64(cell)]
+        back = (_ROOT_2 - 1) * costs[np.uint64(cell + step)]
+        if change + back < stay * (1 - 1e-9) and costs[np.uint64(cell + step + aside)] < np.inf:
+            return True
+        is_cheaper = costs[np.uint64(cell + aside)] < costs[np.uint64(cell)]
+    return False
