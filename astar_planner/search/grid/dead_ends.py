@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from astar_planner.core.kernels import inlined, kernel, trailing_zeros
-from astar_planner.core.units import TILE, TILE_SHIFT, Box
+from astar_planner.core.units import TILE, TILE_SHIFT, Box, Cell
 from astar_planner.search.grid.graph import Graph
 from astar_planner.search.grid.moves import NO_MOVE, STEP_X, STEP_Y
 from astar_planner.search.grid.successors import (
@@ -60,6 +60,14 @@ def new_slopes() -> Slopes:
         stuck=np.empty(size, np.uint8),
         waiting=np.empty(8 * size + 1, np.int16),
     )
+
+
+@inlined
+def dead_ends_at(graph: Graph, x: int, y: int, goal: Cell) -> int:
+    """Return the moves from a cell that no optimal route to the goal needs, as a mask."""
+    tile = graph.dead_ends[np.uint64(y >> TILE_SHIFT), np.uint64(x >> TILE_SHIFT)]
+    moves = int(tile[np.uint64((y & TILE - 1) * TILE + (x & TILE - 1))])
+    return 0 if x ^ goal[0] | y ^ goal[1] < TILE else moves
 
 
 @kernel

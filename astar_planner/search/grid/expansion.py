@@ -6,11 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from astar_planner.core.kernels import inlined, kernel, prefetch
-from astar_planner.core.units import TILE_SHIFT, Cell
+from astar_planner.core.units import TILE, TILE_SHIFT, Cell
 from astar_planner.search.grid.graph import Graph, position_of
 from astar_planner.search.grid.heuristics import estimate_at
 from astar_planner.search.grid.moves import NO_MOVE, STEP_X, STEP_Y
 from astar_planner.search.grid.successors import (
+    is_flat,
     is_ray,
     legal_moves,
     moves_on_the_flat,
@@ -35,6 +36,7 @@ NEGLIGIBLE = 1e-9
 # In the same units: a sum this large hides steps.
 _TOO_COARSE_TO_PRUNE = 1e13
 _BUCKETS_PER_STEP = 32
+_LONGEST_JUMP = 255
 
 
 class Query(NamedTuple):
@@ -95,10 +97,10 @@ def can_prune(graph: Graph, cost: float) -> bool:
 
 
 @inlined
-def moves_from(graph: Graph, cell: int, arrival: int, is_flat: bool) -> int:
+def moves_from(graph: Graph, cell: int, arrival: int, on_the_flat: bool) -> int:
     """Return the moves to make after `arrival`, as a mask. After NO_MOVE, none is pruned."""
     moves, is_uniform = one_way_moves(graph, cell)
-    if arrival != NO_MOVE and is_flat:
+    if arrival != NO_MOVE and on_the_flat:
         return moves & moves_on_the_flat(arrival, graph.diagonal)
     if arrival != NO_MOVE and is_uniform:
         moves &= useful_moves(graph.costs, cell, graph.stride, graph.diagonal, arrival)
@@ -110,7 +112,15 @@ def jump_length(graph: Graph, position: Cell, move: int, to_goal: Cell) -> int:
     """Return the steps from a flat cell to the next jump point."""
     if not is_ray(move, graph.diagonal):
         return 1
-    steps = ray_length(graph.flat, position[0], position[1], move)
+    x, y = position
+    steps = ray_length(graph.flat, x, y, move)
+    # Unprepared, a route would depend on which tiles earlier searches had happened to survey.
+    while graph.landmarks.shape[1] and steps <= _LONGEST_JUMP - TILE:
+        end_x = x + steps * STEP_X[move]
+        end_y = y + steps * STEP_Y[move]
+        if not (is_surveyed(graph, end_x, end_y) and is_flat(graph.flat, end_x, end_y)):
+            break
+        steps += ray_length(graph.flat, end_x, end_y, move)
     goal_ahead = to_goal[0] * STEP_X[move] + to_goal[1] * STEP_Y[move]
     return int(goal_ahead) if 0 < goal_ahead < steps else steps
 

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from astar_planner.core.kernels import inlined, kernel, trailing_zeros
-from astar_planner.core.units import TILE, TILE_SHIFT, Cell
+from astar_planner.core.units import Cell
+from astar_planner.search.grid.dead_ends import dead_ends_at
 from astar_planner.search.grid.expansion import (
     NEGLIGIBLE,
     Query,
@@ -22,7 +23,7 @@ from astar_planner.search.grid.expansion import (
 from astar_planner.search.grid.graph import Graph, position_of
 from astar_planner.search.grid.heuristics import estimate_at
 from astar_planner.search.grid.moves import NO_MOVE, STEP_LENGTH, STEP_X, STEP_Y
-from astar_planner.search.grid.successors import ALL_MOVES, is_flat
+from astar_planner.search.grid.successors import is_flat
 from astar_planner.search.grid.visits import CLOSED, EVER_CLOSED, MOVE_BITS
 from astar_planner.search.queue import EMPTY, Queue, is_full, least_key, push
 from astar_planner.search.slices import (
@@ -81,17 +82,14 @@ def _expand(
     jumps = prunes and is_flat(graph.flat, position[0], position[1])
     moves = moves_from(graph, cell, arrival if prunes else NO_MOVE, jumps)
     x, y = position
-    is_goals_tile = (x ^ x + to_goal[0] | y ^ y + to_goal[1]) < TILE
-    dead_ends = graph.dead_ends[np.uint64(y >> TILE_SHIFT), np.uint64(x >> TILE_SHIFT)]
-    place = (y & TILE - 1) * TILE + (x & TILE - 1)
-    avoided = 0 if is_goals_tile else ALL_MOVES
-    moves &= ~(dead_ends[np.uint64(place)] & avoided)
+    goal = x + to_goal[0], y + to_goal[1]
+    moves &= ~dead_ends_at(graph, x, y, goal)
     while moves:
         move = trailing_zeros(moves) & 7
         moves &= moves - 1
         dx, dy = STEP_X[move], STEP_Y[move]
         steps = jump_length(graph, position, move, to_goal) if jumps else 1
-        if (dead_ends[np.uint64(place + (steps - 1) * (dx + dy * TILE))] & avoided) >> move & 1:
+        if dead_ends_at(graph, x + (steps - 1) * dx, y + (steps - 1) * dy, goal) >> move & 1:
             continue
         reached = cell + steps * (dx + dy * graph.stride)
         total = cost + steps * STEP_LENGTH[move] * graph.costs[np.uint64(reached)]
