@@ -115,6 +115,9 @@ class PlannerConfig:
         default=0.0,
         most=3.2,
     )
+    keepout_escape: bool = _setting(
+        "Whether a robot inside a keepout is led out by the shortest way", default=False
+    )
     smooth: bool = _setting("Whether to shorten and round the searched route", default=True)
     path_spacing: float = _setting(
         "Largest distance between consecutive poses, in metres", default=0.05, least=0.001
@@ -144,6 +147,7 @@ _OF_ONE_REQUEST = {
     "heuristic_weight",
     "tolerance",
     "yaw_tolerance",
+    "keepout_escape",
     "smooth",
     "path_spacing",
     "max_planning_time",

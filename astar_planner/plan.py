@@ -47,8 +47,21 @@ class Plan:
     """The first pose past any escape, or any unknown cells under the start."""
     waypoints: tuple[Waypoint, ...] = ()
     """All goals but the last, for a plan through several."""
+    goal_index: int = 0
+    """Which of the goals `plan_to_nearest` chose."""
+    way_out: "Plan | None" = None
+    """The first poses, as a plan that ignores keepouts, if the robot starts in one."""
 
     def figures(self) -> dict[str, float]:
         """Return the numbers that describe it, by their names."""
         names = "length", "cost", "bound", "expanded", "goal_offset", "escaped"
         return {name: getattr(self, name) for name in names}
+
+
+class Matrix(NamedTuple):
+    """Routes from each start to each goal, as [start, goal]. Infinite where there is none."""
+
+    cost: Floats
+    """As `Plan.cost`."""
+    length: Floats
+    """Metres along the searched route, which smoothing shortens by up to 8%."""

@@ -1,6 +1,6 @@
 """The planner: from a map and two poses to a path."""
 
-from collections.abc import Iterator, Sequence, Sized
+from collections.abc import Iterable, Iterator, Sequence, Sized
 from contextlib import contextmanager
 from itertools import islice
 from typing import TypeVar
@@ -15,14 +15,19 @@ from astar_planner.core.fair_lock import FairLock
 from astar_planner.core.grid_map import GridMap
 from astar_planner.core.units import Box, Floats, MapEnd
 from astar_planner.core.watch import watching
+from astar_planner.core.zone import Zone, checked_zones
 from astar_planner.costmap.cost_field import Costs
 from astar_planner.costmap.nav2_scale import costmap_of
+from astar_planner.costmap.site import Rules
 from astar_planner.costmap.working_map import WorkingMap
 from astar_planner.errors import InvalidInputError, PlanningError
-from astar_planner.plan import Plan, Request
+from astar_planner.plan import Matrix, Plan, Request
+from astar_planner.planners.matrix import MAX_ENDS, Progress, check_entries, matrix
+from astar_planner.planners.nearest import plan_to_nearest
+from astar_planner.planners.on_site import plan_on_site
 from astar_planner.planners.replanning import replan
 from astar_planner.planners.scene import PlanningScene
-from astar_planner.planners.warm_up import warm_up
+from astar_planner.planners.warm_up import warm_up, warm_up_rules, warm_up_sweeps
 from astar_planner.planners.waypoints import PlanLeg, check_goal_count, plan_through
 
 _Kind = TypeVar("_Kind")
@@ -39,10 +44,10 @@ class Planner:
     def __init__(self, grid: GridMap, config: PlannerConfig | None = None) -> None:
         self._lock = FairLock()
         config = _expect(PlannerConfig, "config", config or PlannerConfig())
-        self._rebuild(_expect(GridMap, "grid", grid), None, config)
+        self._rebuild(_expect(GridMap, "grid", grid), Rules(), config)
 
-    def _rebuild(self, grid: GridMap, keepout: GridMap | None, config: PlannerConfig) -> None:
-        working = WorkingMap(grid, keepout, config.occupied_threshold)
+    def _rebuild(self, grid: GridMap, rules: Rules, config: PlannerConfig) -> None:
+        working = WorkingMap(grid, rules, config.occupied_threshold)
         scene: PlanningScene | None = PlanningScene(working, config)
         self._map, self._config, self._sound_scene = working, config, scene
 
@@ -75,7 +80,7 @@ class Planner:
         """Change the settings, keeping the prepared data if it still holds."""
         with self._lock:
             if not self._config.same_graph(_expect(PlannerConfig, "config", config)):
-                self._rebuild(self._map.grid, self._map.keepout, config)
+                self._rebuild(self._map.grid, self._map.site.rules, config)
             self._config = config
 
     def update(self, grid: GridMap) -> bool:
@@ -83,7 +88,7 @@ class Planner:
         with self._lock:
             if not self._map.fits(_expect(GridMap, "grid", grid)):
                 before = self._scene
-                self._rebuild(grid, self._map.keepout, self._config)
+                self._rebuild(grid, self._map.site.rules, self._config)
                 with self._changing() as scene:
                     scene.inherit(before)
                 return True
@@ -110,11 +115,30 @@ class Planner:
             return bool(changes)
 
     def set_keepout(self, mask: GridMap | None) -> None:
-        """Keep the whole robot out of the occupied cells of a mask, on this map and later ones."""
+        """Keep the whole robot out of the occupied cells of a mask, on this map and later ones.
+
+        The mask's lower values add cost.
+        """
         if mask is not None:
             _expect(GridMap, "mask", mask)
         with self._lock:
-            self._change_to(*self._map.with_keepout(mask, self._config.occupied_threshold))
+            self._set_rules(self._map.site.rules._replace(mask=mask))
+
+    @property
+    def zones(self) -> tuple[Zone, ...]:
+        """The zones that hold."""
+        return self._map.site.rules.zones
+
+    def set_zones(self, zones: Iterable[Zone] | None) -> None:
+        """Have some zones hold in place of any others, on this map and later ones."""
+        given = checked_zones(zones)
+        with self._lock:
+            self._set_rules(self._map.site.rules._replace(zones=given))
+
+    def _set_rules(self, rules: Rules) -> None:
+        warm_up_rules()
+        if self._change_to(*self._map.with_rules(rules)):
+            self._scene.backend.search.prepared.expect_to_last()
 
     def costs(self) -> Costs:
         """Return the cost to enter each cell, [row, column]; infinite where it is blocked."""
@@ -198,6 +222,49 @@ class Planner:
         with self._turn(None, cancelled) as plan_leg:
             return plan_through(plan_leg, first, ends)
 
+    def plan_to_nearest(
+        self,
+        start: Sequence[float],
+        goals: Sequence[Sequence[float]],
+        *,
+        cancelled: Cancelled = None,
+    ) -> Plan:
+        """Return the path to the goal that is cheapest to reach. `goal_index` says which it is."""
+        first = finite_numbers("start", start, *_POSE)
+        ends = _many_ends("goal", goals)
+        if not ends:
+            raise InvalidInputError("there must be at least one goal")
+        with self._turn(None, cancelled):
+            config = self._config
+            warm_up_sweeps()
+            request = Request(first, ends[0], config.tolerance, config)
+            deadline = Deadline(config.max_planning_time, cancelled)
+            return plan_to_nearest(self._scene, request, ends, deadline)
+
+    def matrix(
+        self,
+        starts: Sequence[Sequence[float]],
+        goals: Sequence[Sequence[float]],
+        *,
+        cancelled: Cancelled = None,
+        progress: Progress = None,
+    ) -> Matrix:
+        """Return the optimal cost and its length from each start to each goal, using all cores.
+
+        For a polygon or a car they are those of its inscribed circle, and yaws are ignored.
+        Neither `tolerance` nor `max_planning_time` applies.
+
+        Args:
+            starts: Each (x, y) or (x, y, yaw) in the map frame.
+            goals: Likewise.
+            cancelled: As in `plan`.
+            progress: Is called with how many sweeps are done, and of how many.
+        """
+        ends = _many_ends("start", starts), _many_ends("goal", goals)
+        check_entries(*map(len, ends))
+        with self._turn(None, cancelled):
+            return matrix(self._scene, ends, progress, Deadline(cancelled=cancelled))
+
     def replan(self, plan: Plan, start: Sequence[float], *, cancelled: Cancelled = None) -> Plan:
         """Return a path from `start` to the goal of an earlier plan, by the waypoints still ahead.
 
@@ -212,7 +279,7 @@ class Planner:
             def afresh(goals: Sequence[MapEnd]) -> Plan:
                 if len(goals) > 1:
                     return plan_through(plan_leg, first, goals)
-                return self._scene.plan(request, deadline)
+                return plan_on_site(self._scene, request, deadline)
 
             return replan(self._scene, plan, request, afresh, deadline)
 
@@ -226,7 +293,7 @@ class Planner:
 
             def plan_leg(start: MapEnd, goal: MapEnd) -> Plan:
                 deadline = Deadline(config.max_planning_time, cancelled)
-                return self._scene.plan(Request(start, goal, metres, config), deadline)
+                return plan_on_site(self._scene, Request(start, goal, metres, config), deadline)
 
             try:
                 yield plan_leg
@@ -240,7 +307,7 @@ class Planner:
             return self._scene.clearance(_checked_plan(plan))
 
     def is_blocked(self, plan: Plan) -> bool:
-        """Whether an earlier plan now runs into an obstacle."""
+        """Whether an earlier plan now runs into an obstacle, or against a one-way zone."""
         with self._lock:
             return self._scene.is_blocked(_checked_plan(plan))
 
@@ -274,6 +341,12 @@ class Planner:
             scene = self._scene if is_our_robot else PlanningScene(self._map, config)
             with watching(deadline, scene.space.watch):
                 return list(islice(scene.blocked_poses(path, deadline), limit))
+
+
+def _many_ends(name: str, ends: Sequence[Sequence[float]]) -> list[MapEnd]:
+    if not isinstance(ends, Sized) or len(ends) > MAX_ENDS:
+        raise InvalidInputError(f"the {name}s must be a list of at most {MAX_ENDS:,} poses")
+    return [finite_numbers(f"each {name}", end, *_POSE) for end in ends]
 
 
 def _are_poses(rows: Floats, *, least: int) -> bool:

@@ -14,11 +14,14 @@ import numpy as np
 from nav_msgs.msg import OccupancyGrid
 from rcl_interfaces.srv import GetParameters
 from rclpy.action import ActionClient
+from rclpy.serialization import deserialize_message
 from std_msgs.msg import Header
 
 from astar_planner import GridMap, Planner
 from astar_planner.maps.office import office
-from astar_planner.ros.messages import PathMessages, grid_from, grid_message
+from astar_planner.ros.messages import grid_from
+from astar_planner.ros.serialised import grid_bytes, path_bytes
+from benchmarks.node_load import BARE_NODE, load_table, prepared_node
 from astar_planner.simulation.client import stamped
 from astar_planner.simulation.sandbox import planner_sandbox
 from benchmarks.maps import MAPS, SHARED, blobs, in_metres, shared_trips
@@ -33,6 +36,7 @@ def service_tables(names: list[str]) -> list[str]:
     header = ["Map", "poses", "plan", "bare service", "`get_plan`", "`get_plan` / (plan + bare)"]
     rows = (_round_trips(name) for name in _SERVED if name in names)
     return [
+        load_table(names),
         table("`get_plan` round trips, prepared (mean ms)", header, rows),
         table(
             "Replies during long searches, while 2000 x 2000 maps arrive (ms)",
@@ -49,12 +53,10 @@ def _round_trips(name: str) -> tuple[Any, ...]:
     planner.prepare()
     own = each(planner.plan, trips).mean()
     del planner
-    with tempfile.NamedTemporaryFile() as log, planner_sandbox(log=log) as client:
-        client.publish_first_map(grid)
-        client.wait(lambda: "Prepared" in Path(log.name).read_text())
+    with prepared_node(grid) as client:
         sized = [(*trip, float(len(client.plan(*trip).poses))) for trip in trips]
         served = np.median([each(client.plan, trips) for _ in range(3)], axis=0).mean()
-    with planner_sandbox(_QUIET, [sys.executable, "-m", "benchmarks.bare_service"]) as client:
+    with planner_sandbox(_QUIET, BARE_NODE) as client:
         each(client.plan, sized)
         bare = np.median([each(client.plan, sized) for _ in range(3)], axis=0).mean()
     return name, np.mean([call[2] for call in sized]), own, bare, served, served / (own + bare)
@@ -121,18 +123,19 @@ def _command_line() -> Iterator[Any]:
 def _overheads() -> Iterator[Any]:
     yield from _command_line()
     with tempfile.TemporaryDirectory() as cache, patch.dict(os.environ, NUMBA_CACHE_DIR=cache):
-        yield "from starting the node to its first path, compiling", in_fresh_process(_first_answer)
+        yield (
+            "from starting a round robot's node to its first path, compiling",
+            in_fresh_process(_first_answer),
+        )
         yield (
             "the same with a warm cache",
             float(np.median([in_fresh_process(_first_answer) for _ in range(5)])),
         )
     grid, header = blobs(2000, 7), Header(frame_id="map")
-    message: OccupancyGrid = grid_message(header, grid, grid.occupancy)
+    message = deserialize_message(grid_bytes(header, grid, grid.occupancy), OccupancyGrid)
     yield "a 2000 x 2000 map from its message", median_of(9, lambda: Planner(grid_from(message)))
     yield (
         "all of it inflated and into a costmap message, in the background",
-        median_of(5, lambda: grid_message(header, grid, Planner(grid).costmap())),
+        median_of(5, lambda: grid_bytes(header, grid, Planner(grid).costmap())),
     )
-    paths, poses = PathMessages(), np.ones((1000, 3))
-    yield "1000 poses into a path message, the first time", milliseconds(paths.build, header, poses)
-    yield "the same later", median_of(9, paths.build, header, poses)
+    yield "1000 poses into a path message", median_of(9, path_bytes, header, np.ones((1000, 3)))

@@ -22,6 +22,11 @@
     occupied_threshold: 65
     allow_unknown: false
 
+    # A GeoJSON file of keepouts, dear areas and one-way aisles.
+    zones: ""
+    # Lead a robot that is inside a keepout out by the shortest way, rather than refuse.
+    keepout_escape: false
+
     # 8 allows diagonal steps; 4 keeps the path along the map's axes.
     connectivity: 8
     # 0 is Dijkstra, and up to 1 is optimal. A weight w above 1 costs at most w times the optimum.

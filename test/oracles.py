@@ -21,9 +21,15 @@ def shared(name):
     return SHARED / name
 
 
-def cheapest_costs(costs, start, connectivity=8):
+def cheapest_costs(costs, start, connectivity=8, one_way=()):
     """The least cost from the (x, y) `start` to every cell, as [y, x]."""
-    rows, columns = costs.shape
+    graph = grid_graph(costs, connectivity, one_way)
+    return dijkstra(graph, indices=start[1] * costs.shape[1] + start[0]).reshape(costs.shape)
+
+
+def grid_graph(costs, connectivity=8, one_way=()):
+    """`one_way` has pairs of cells, [y, x], and the yaw against which they may not be entered."""
+    columns = costs.shape[1]
     free = np.pad(np.isfinite(costs), 1)
     y, x = np.nonzero(np.isfinite(costs))
     edges = []
@@ -33,12 +39,14 @@ def cheapest_costs(costs, start, connectivity=8):
                 ok = (
                     free[y + dy + 1, x + dx + 1] & free[y + 1, x + dx + 1] & free[y + dy + 1, x + 1]
                 )
+                for cells, yaw in one_way:
+                    if math.cos(math.atan2(dy, dx) - yaw) < -0.005:
+                        ok &= ~np.pad(cells, 1)[y + dy + 1, x + dx + 1]
                 to_y, to_x = y[ok] + dy, x[ok] + dx
                 weight = math.hypot(dx, dy) * costs[to_y, to_x].astype(float)
                 edges.append((weight, y[ok] * columns + x[ok], to_y * columns + to_x))
     weights, tails, heads = map(np.concatenate, zip(*edges, strict=True))
-    graph = sparse.csr_matrix((weights, (tails, heads)), shape=(costs.size, costs.size))
-    return dijkstra(graph, indices=start[1] * columns + start[0]).reshape(rows, columns)
+    return sparse.csr_matrix((weights, (tails, heads)), shape=(costs.size, costs.size))
 
 
 def walk(costs, cells, connectivity=8):

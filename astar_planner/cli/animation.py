@@ -10,8 +10,9 @@ from matplotlib.figure import Figure
 from PIL import Image, ImageDraw
 
 from astar_planner.cli.picture import draw_map
+from astar_planner.cli.site import Site
 from astar_planner.config import PlannerConfig
-from astar_planner.planner import Planner
+from astar_planner.core.zone import Zone
 from astar_planner.robot.outlines import outlines
 from astar_planner.simulation.tour import Moment
 
@@ -25,7 +26,9 @@ _FAST_OCTREE: Any = 2
 _NO_DITHER: Any = 0
 
 
-def save_animation(file: Path, moments: Sequence[Moment], config: PlannerConfig) -> None:
+def save_animation(
+    file: Path, moments: Sequence[Moment], config: PlannerConfig, zones: Sequence[Zone] = ()
+) -> None:
     """Save a GIF of the robot, its path and its trail."""
     trail = np.array([moment.pose[:2] for moment in moments])
     frames = []
@@ -41,7 +44,7 @@ def save_animation(file: Path, moments: Sequence[Moment], config: PlannerConfig)
             axes = figure.subplots()
             canvas = FigureCanvasAgg(figure)
             shown = grid
-            draw_map(axes, Planner(grid, config))
+            draw_map(axes, Site(grid, config, list(zones), mask=None).planner())
             canvas.draw()  # type: ignore[no-untyped-call]
             background = Image.fromarray(np.array(canvas.buffer_rgba())).convert("RGB")  # type: ignore[no-untyped-call]
         frame = background.copy()

@@ -6,15 +6,16 @@ import sys
 from pathlib import Path
 
 from astar_planner.cli.animation import save_animation
-from astar_planner.config import PlannerConfig
+from astar_planner.config import SETTINGS, PlannerConfig
 from astar_planner.maps import load_map
+from astar_planner.maps.geojson import load_zones
 from astar_planner.maps.office import office
 from astar_planner.planners.warm_up import warm_up_fully
 from astar_planner.service.settings_file import read_parameter_file
 from astar_planner.simulation.drift import MOST_SEED
 from astar_planner.simulation.drive import Drive
 from astar_planner.simulation.sandbox import planner_sandbox, simulator
-from astar_planner.simulation.tour import draw_stops, hiding_place
+from astar_planner.simulation.tour import draw_stops, hiding_place, with_keepouts
 
 _MOST_GOALS = 1000
 _PADDING = 0.03
@@ -28,12 +29,16 @@ def run_demo(options: argparse.Namespace) -> None:
     if not 1 <= options.goals <= _MOST_GOALS:
         raise ValueError(f"--goals must be from 1 to {_MOST_GOALS}, not {options.goals}")
     grid = load_map(options.map) if options.map else office()
-    settings = read_parameter_file(options.params_file) if options.params_file else {}
+    names = [*SETTINGS, "zones"]
+    settings = read_parameter_file(options.params_file, names=names) if options.params_file else {}
+    in_the_file = settings.pop("zones", "")
+    zones_file = options.zones or in_the_file
+    zones = load_zones(zones_file) if zones_file else []
     if options.errors and not options.params_file:
         settings["footprint_padding"] = _PADDING
     config = PlannerConfig(**settings)
     settings = {name: getattr(config, name) for name in settings}  # a footprint becomes text
-    start, *goals = draw_stops(grid, config, options.goals + 1, options.seed)
+    start, *goals = draw_stops(with_keepouts(grid, zones), config, options.goals + 1, options.seed)
     warm_up_fully(config)  # once here, not in both nodes at the same time
     x, y, yaw = start
     world: dict[str, object] = {"x": x, "y": y, "yaw": yaw, "fast": True}
@@ -45,7 +50,8 @@ def run_demo(options: argparse.Namespace) -> None:
         goals.insert(0, goals.pop(farthest))
         world["hidden_obstacles"] = str([hiding_place(grid, config, [start, *goals])])
     print(f"Driving to {len(goals)} goals on {grid}, on loopback only.", flush=True)
-    with planner_sandbox(["--log-level", "error"], parameters=settings | _RACING_CLOCK) as client:
+    parameters = settings | _RACING_CLOCK | {"zones": zones_file}
+    with planner_sandbox(["--log-level", "error"], parameters=parameters) as client:
         drive = Drive(client)
         with simulator(client, settings | world) as process:
             client.wait(lambda: drive.is_ready() or process.poll() is not None)
@@ -54,7 +60,7 @@ def run_demo(options: argparse.Namespace) -> None:
             outcomes = [drive.go(number, goal) for number, goal in enumerate(goals, 1)]
     misses = [miss for miss in outcomes if miss]
     collisions = drive.collisions[-1].data
-    save_animation(Path("demo.gif"), drive.moments, config)
+    save_animation(Path("demo.gif"), drive.moments, config, zones)
     reached = len(goals) - len(misses)
     print(f"Reached {reached} of {len(goals)} goals, with {collisions} collisions. Saved demo.gif")
     if misses or collisions:

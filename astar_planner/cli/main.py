@@ -13,17 +13,24 @@ from astar_planner.config import SETTINGS
 from astar_planner.errors import PlanningError
 from astar_planner.ros.main import NO_ROS
 
+_MAP_HELP = "a map_server YAML file or a Moving AI .map"
+_ZONES_HELP = "a GeoJSON file of keepouts, dear areas and one-way aisles"
 _EXAMPLES = {
     "plan": [
         "maps/office.yaml --start 1.2 1.2 --goal 14.6 8.8 1.57 --picture path.png",
         "maps/office.yaml --start 1.2 1.2 -0.5 --goal 6 5 --robot-radius 0.3 --output poses.csv",
         "maps/office.yaml --start 1.2 1.2 0 --goal 6 5 0 --params-file config/car.yaml",
     ],
+    "matrix": [
+        "maps/office.yaml maps/office_stations.csv --values length",
+        "maps/office.yaml maps/office_stations.csv --zones maps/office_zones.geojson",
+    ],
     "trace": ["--step 4", "gap --animation gap.gif", "my_grid.txt --weight 3"],
     "warm-up": ["", "--params-file config/burger.yaml"],
     "demo": [
         "--goals 10 --seed 3",
         "--map maps/office.yaml --params-file config/cart.yaml --obstacle",
+        "--zones maps/office_zones.geojson",
     ],
 }
 
@@ -54,6 +61,7 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(dest="command", required=True)
     for name, summary, add_arguments in (
         ("plan", "plan one path on a map file", _add_plan),
+        ("matrix", "write the table of costs between many stations", _add_matrix),
         ("trace", "show how five searches treat a small grid", _add_trace),
         ("warm-up", "compile the planner now, as when building an image", _add_warm_up),
         ("demo", "drive a simulated robot to goals, and save demo.gif", _add_demo),
@@ -66,9 +74,7 @@ def _add_plan(parser: argparse.ArgumentParser) -> None:
     # Before Python 3.13, argparse takes a number such as -1e-3 for an option.
     parser._negative_number_matcher = re.compile(r"-\.?\d")
     parser.usage = "%(prog)s MAP --start X Y [YAW] --goal X Y [YAW] [options]"
-    parser.add_argument(
-        "map", metavar="MAP", type=Path, help="a map_server YAML file or a Moving AI .map"
-    )
+    parser.add_argument("map", metavar="MAP", type=Path, help=_MAP_HELP)
     for end in ("--start", "--goal"):
         parser.add_argument(
             end,
@@ -80,6 +86,29 @@ def _add_plan(parser: argparse.ArgumentParser) -> None:
         )
     parser.add_argument("--output", type=Path, metavar="FILE", help="write poses as .json or .csv")
     parser.add_argument("--picture", type=Path, metavar="FILE", help="draw the path or the refusal")
+    _add_site(parser)
+
+
+def _add_matrix(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s MAP STATIONS [--to GOALS] [options]"
+    parser.add_argument("map", metavar="MAP", type=Path, help=_MAP_HELP)
+    parser.add_argument(
+        "stations", metavar="STATIONS", type=Path, help="a CSV file with the columns name, x and y"
+    )
+    parser.add_argument("--to", type=Path, metavar="GOALS", help="another, if the goals differ")
+    parser.add_argument(
+        "--values",
+        choices=("cost", "length"),
+        default="cost",
+        help="default: cost; length is metres",
+    )
+    parser.add_argument("--output", type=Path, metavar="FILE", help="write the CSV table here")
+    _add_site(parser)
+
+
+def _add_site(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--zones", metavar="FILE", help=_ZONES_HELP)
+    parser.add_argument("--keepout", type=Path, metavar="MASK", help="a mask, as map_server YAML")
     parser.add_argument(
         "--params-file", type=Path, metavar="FILE", help="ours or Nav2's; flags win"
     )
@@ -117,6 +146,7 @@ def _add_demo(parser: argparse.ArgumentParser) -> None:
         "--seed", type=int, default=0, metavar="S", help="draws the start, the goals and the drift"
     )
     parser.add_argument("--params-file", type=Path, metavar="FILE", help="the robot, as in config/")
+    parser.add_argument("--zones", metavar="FILE", help=_ZONES_HELP)
     parser.add_argument("--obstacle", action="store_true", help="hide a box on the first route")
     parser.add_argument(
         "--errors",

@@ -8,11 +8,13 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
+from matplotlib.patches import Polygon
 from matplotlib.transforms import Affine2D
 
 from astar_planner.collision.obstacles import INSCRIBED
 from astar_planner.config import PlannerConfig
 from astar_planner.core.units import Floats
+from astar_planner.core.zone import Zone
 from astar_planner.errors import PlanningError
 from astar_planner.plan import Plan
 from astar_planner.planner import Planner
@@ -26,6 +28,8 @@ _OBSTACLE = (0.13, 0.15, 0.18)
 _EXPLORED = (150, 214, 170)
 _TROUBLE = "#c4160b"
 _PATH = "#0b62c4"
+_ONE_WAY = "#6a2fb5"
+_DEAR_ZONE = "#9a5b00"
 _SWEPT = "#b9d6f5"
 
 
@@ -47,6 +51,29 @@ def draw_map(axes: Axes, planner: Planner, explored: bool = False) -> None:
     )
     left, bottom, right, top = grid.extent
     axes.set(xlim=(left, right), ylim=(bottom, top), xlabel="x (m)", ylabel="y (m)")
+    for zone in planner.zones:
+        _draw_zone(axes, zone)
+
+
+def _draw_zone(axes: Axes, zone: Zone) -> None:
+    colour = _TROUBLE if zone.keepout else _DEAR_ZONE if zone.direction is None else _ONE_WAY
+    for ring in (zone.corners, *zone.holes):
+        hatch = "//" if zone.keepout and not zone.holes else None
+        axes.add_patch(Polygon(ring, fill=False, edgecolor=colour, linewidth=1.5, hatch=hatch))
+    for tail, head in zone.arrows():
+        axes.annotate("", head, tail, arrowprops={"arrowstyle": "-|>", "color": colour, "lw": 2})
+    plate = {"facecolor": "white", "edgecolor": "none", "alpha": 0.85, "pad": 1.5}
+    plain = zone.label.replace("$", r"\$")  # or matplotlib would read it as a formula
+    axes.annotate(
+        plain,
+        zone.label_place,
+        (0, 9),
+        textcoords="offset points",
+        ha="center",
+        color=colour,
+        fontsize=9,
+        bbox=plate,
+    )
 
 
 def draw_path(axes: Axes, poses: Floats) -> None:
@@ -87,6 +114,6 @@ def save_outcome(
         _draw_ends(axes, ends[0], ends[1])
         if outcome.place:
             axes.plot(*outcome.place, "o", color=_TROUBLE, fillstyle="none", markersize=22, mew=3)
-        title = textwrap.fill(str(outcome), 100)
+        title = textwrap.fill(str(outcome), 100).replace("$", r"\$")
     axes.set_title(title, loc="left", fontsize=11)
     figure.savefig(file, dpi=110, bbox_inches="tight")

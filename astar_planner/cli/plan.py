@@ -8,11 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from astar_planner.config import SETTINGS, PlannerConfig
+from astar_planner.cli.site import read_site
 from astar_planner.errors import PlanningError
-from astar_planner.maps import load_map
 from astar_planner.plan import Plan
-from astar_planner.service.settings_file import read_parameter_file
 
 
 def run_plan(options: argparse.Namespace) -> None:
@@ -27,20 +25,18 @@ def run_plan(options: argparse.Namespace) -> None:
 
 
 def _plan(options: argparse.Namespace) -> None:
-    flags = {name: value for name in SETTINGS if (value := getattr(options, name)) is not None}
-    settings = read_parameter_file(options.params_file, flags) if options.params_file else flags
-    config = PlannerConfig(**settings)
-    grid = load_map(options.map)
+    site = read_site(options)
     if options.output and options.output.suffix.lower() not in (".json", ".csv"):
         raise ValueError(f"--output must end in .json or .csv, not {options.output.name}")
 
     # Bad input has been refused by now, without the wait for numba.
-    from astar_planner.planner import Planner
-    from astar_planner.planners.warm_up import warm_up
+    from astar_planner.planners.warm_up import warm_up, warm_up_rules
 
-    warm_up(config)
+    warm_up(site.config)
+    if site.zones or site.mask:
+        warm_up_rules()
     began = time.perf_counter()
-    planner = Planner(grid, config)
+    planner = site.planner()
     outcome: Plan | PlanningError
     try:
         outcome = planner.plan(options.start, options.goal)
@@ -67,7 +63,9 @@ def _print_figures(plan: Plan, clearance: float, seconds: float) -> None:
     print(f"time        {seconds * 1e3:.1f} ms")
     if plan.goal_offset:
         print(f"The goal was moved by {plan.goal_offset:.2f} m.")
-    if plan.escaped:
+    if plan.way_out:
+        print("The robot starts in a keepout, and first leaves it.")
+    elif plan.escaped:
         print("The robot overlaps an obstacle at the start, and first moves away.")
 
 

@@ -4,7 +4,7 @@ import argparse
 import time
 
 from astar_planner.config import PlannerConfig
-from astar_planner.planners.warm_up import warm_up_fully
+from astar_planner.planners.warm_up import warm_up_fully, warm_up_rules
 from astar_planner.service.settings_file import read_parameter_file
 
 
@@ -14,5 +14,6 @@ def run_warm_up(options: argparse.Namespace) -> None:
     config = PlannerConfig(**read_parameter_file(file)) if file else None
     began = time.monotonic()
     warm_up_fully(config)
+    warm_up_rules()
     robots = f"the robot in {file}" if file else "every kind of robot"
     print(f"Ready for {robots}, after {time.monotonic() - began:.1f} s.")

@@ -52,3 +52,15 @@ def moved_within(box: Box, dx: int, dy: int, columns: int, rows: int) -> Box:
     right = min(box[2] + dx, columns)
     top = min(box[3] + dy, rows)
     return (left, bottom, right, top) if left < right and bottom < top else NOWHERE
+
+
+def boxes_around(changed: NDArray[np.bool_], left: int, bottom: int) -> list[Box]:
+    """Cover the changed cells with boxes of up to a tile's height, split at wide gaps."""
+    boxes = []
+    rows = np.logical_or.reduce(changed, axis=1)
+    for first in np.unique(np.flatnonzero(rows) // TILE * TILE).tolist():
+        ys = bottom + first + np.flatnonzero(rows[first : first + TILE])
+        columns = left + np.flatnonzero(changed[first : first + TILE].any(axis=0))
+        for xs in np.split(columns, np.flatnonzero(np.diff(columns) > TILE) + 1):
+            boxes.append((int(xs[0]), int(ys[0]), int(xs[-1]) + 1, int(ys[-1]) + 1))
+    return boxes

@@ -4,7 +4,6 @@ import copy
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from astar_planner.cell_config import CellConfig
 from astar_planner.collision.obstacles import (
@@ -14,13 +13,19 @@ from astar_planner.collision.obstacles import (
     obstacles_of,
 )
 from astar_planner.core.deadline import Deadline
-from astar_planner.core.grid_map import GridMap
 from astar_planner.core.units import Box, Point, Pose
 from astar_planner.core.watch import new_watch
 from astar_planner.costmap.cost_field import CostField, Costs
 from astar_planner.costmap.inflation import distance_table
-from astar_planner.costmap.layers import CostLayer, InflationLayer, inflation_layer, upper_layers
+from astar_planner.costmap.layers import (
+    CostLayer,
+    InflationLayer,
+    SiteLayer,
+    inflation_layer,
+    upper_layers,
+)
 from astar_planner.costmap.proximity import proximity_of
+from astar_planner.costmap.working_map import WorkingMap
 from astar_planner.robot.body import Body, body_of
 from astar_planner.robot.sweep import Stencil, swept_cells
 
@@ -47,11 +52,12 @@ class ConfigurationSpace:
         clearances: For a robot whose heading matters, each centre's distance from the obstacles.
         wanted: Where kernels mark the tiles that they lack.
         dearest: The cost of a known cell where the robot just fits.
+        traffic: The one-way zones.
         watch: What its obstacles count on.
     """
 
-    def __init__(self, grid: GridMap, values: NDArray[np.int8], config: CellConfig) -> None:
-        self.grid = grid
+    def __init__(self, working_map: WorkingMap, config: CellConfig) -> None:
+        self.grid = working_map.grid
         self.body = body_of(config)
         self.bare_body = body_of(config, padded=False)
         self.radius = self.body.inscribed_radius + _HAIRLINE
@@ -59,16 +65,17 @@ class ConfigurationSpace:
         self._settings = config.settings
         # Fields hold this list, not the space, so that nothing waits for the cycle collector.
         self._latest: list[Obstacles] = []
-        self.look_at(values)
+        self._site_layer = SiteLayer(working_map.site, config.settings.cost_weight)
         self.proximity = proximity_of(config, self.radius)
         inflation = inflation_layer(config, self.radius, self.proximity)
-        self.layers = [inflation, *upper_layers(config)]
+        self.layers = [inflation, *upper_layers(config), self._site_layer]
         self.field = self.field_of(self.layers)
         self.dearest = float(inflation.table[inflation.table < np.inf][0])
         if config.settings.map_type == "costmap":
             self.dearest += config.settings.cost_weight
         self.wanted = np.zeros_like(self.field.ready)
         self.clearances = self._clearance_field(config) if config.settings.heading_matters else None
+        self.look_at(working_map)
 
     def _clearance_field(self, config: CellConfig) -> CostField:
         beyond_the_body = max(config.proximity_band, 2 * config.lattice_pitch, 2.0) + 3
@@ -97,12 +104,17 @@ class ConfigurationSpace:
                 layer.apply(latest[0], padded, window)
 
         reach = max(layer.reach for layer in layers)
-        return CostField(self.grid.occupancy.shape, 1.0, source, reach)
+        field = CostField(self.grid.occupancy.shape, 1.0, source, reach)
+        field.one_way = self._site_layer.site.one_way
+        return field
 
-    def look_at(self, values: NDArray[np.int8]) -> None:
-        """Take the obstacles from other occupancy. Fields must be told what changed."""
+    def look_at(self, working_map: WorkingMap) -> None:
+        """Take the obstacles and the rules of a map. Fields must be told what changed."""
+        self._site_layer.site = working_map.site
+        self.traffic = working_map.site.traffic
+        self.field.one_way = working_map.site.one_way
         head_start = self.radius - _HAIRLINE / 2
-        self.obstacles = obstacles_of(values, self._settings, head_start, self.watch)
+        self.obstacles = obstacles_of(working_map.values, self._settings, head_start, self.watch)
         self._latest[:] = [self.obstacles]
 
     def snapshot(self) -> "ConfigurationSpace":

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from astar_planner.core.grid_map import GridMap
+from astar_planner.core.grid_map import OCCUPIED, GridMap
 from astar_planner.core.kernels import allocating_kernel
 from astar_planner.core.units import Floats
 
@@ -11,10 +11,12 @@ from astar_planner.core.units import Floats
 _GRAZE = 1e-3
 
 
-def kept_out(grid: GridMap, mask: GridMap, threshold: int) -> NDArray[np.bool_]:
-    """Return, [row, column], the map's cells that overlap a mask cell of `threshold` or more.
+def laid_over(grid: GridMap, mask: GridMap, threshold: int) -> NDArray[np.int8]:
+    """Return a mask's values on a map's cells, [row, column].
 
-    If the two are turned against each other, a cell counts by its bounding box on the mask.
+    A cell is 100 if it overlaps a mask cell of `threshold` or more, and otherwise has the value
+    under its centre, or 0. If the two are turned against each other, it overlaps by its bounding
+    box on the mask.
     """
     corner, along_x, along_y = (
         np.array(mask.to_cells(*grid.to_metres(x, y)))
@@ -22,16 +24,16 @@ def kept_out(grid: GridMap, mask: GridMap, threshold: int) -> NDArray[np.bool_]:
     )
     counts = np.pad((mask.occupancy >= threshold).cumsum(0, np.int32).cumsum(1, np.int32), (1, 0))
     placement = np.array([corner, along_x - corner, along_y - corner])
-    return _overlaps(counts, placement, *grid.occupancy.shape)
+    return _values(mask.occupancy, counts, placement, *grid.occupancy.shape)
 
 
 @allocating_kernel
-def _overlaps(
-    counts: NDArray[np.int32], placement: Floats, rows: int, columns: int
-) -> NDArray[np.bool_]:
+def _values(
+    mask: NDArray[np.int8], counts: NDArray[np.int32], placement: Floats, rows: int, columns: int
+) -> NDArray[np.int8]:
     """`counts` is the mask's summed-area table; `placement` the map's corner and axes on it."""
-    covered = np.zeros((rows, columns), np.bool_)
-    edges = np.empty((2, 2), np.int64)
+    values = np.zeros((rows, columns), np.int8)
+    edges = np.empty((2, 3), np.int64)
     for y in range(rows):
         for x in range(columns):
             for axis in range(2):
@@ -44,12 +46,16 @@ def _overlaps(
                 size = counts.shape[1 - axis] - 1
                 edges[axis, 0] = min(max(np.floor(middle - half), 0), size)
                 edges[axis, 1] = min(max(np.ceil(middle + half), 0), size)
+                edges[axis, 2] = middle if 0 <= middle < size else -1
             left = edges[0, 0]
             right = edges[0, 1]
             bottom = edges[1, 0]
             top = edges[1, 1]
-            covered[y, x] = (
+            if (
                 counts[top, right] - counts[top, left]
                 > counts[bottom, right] - counts[bottom, left]
-            )
-    return covered
+            ):
+                values[y, x] = OCCUPIED
+            elif min(edges[0, 2], edges[1, 2]) >= 0:
+                values[y, x] = max(mask[edges[1, 2], edges[0, 2]], 0)
+    return values

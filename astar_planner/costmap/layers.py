@@ -11,6 +11,7 @@ from astar_planner.core.units import Box
 from astar_planner.costmap.cost_field import Costs
 from astar_planner.costmap.inflation import cost_table, inflate, reach_of
 from astar_planner.costmap.proximity import Proximity
+from astar_planner.costmap.site import Site
 
 UNKNOWN_EXTRA_COST = 2.0
 """Added where unknown cells are passable, so that a known way up to three times as long wins."""
@@ -49,6 +50,20 @@ class OccupancyLayer:
     def apply(self, obstacles: Obstacles, padded: Costs, window: Box) -> None:
         """Add to the window."""
         _add_extras(obstacles, self._extras, padded, window)
+
+
+class SiteLayer:
+    """The highest layer: what a keepout mask adds, and the factors of zones."""
+
+    reach = 0
+
+    def __init__(self, site: Site, cost_weight: float) -> None:
+        self.site = site
+        self._cost_weight = cost_weight
+
+    def apply(self, obstacles: Obstacles, padded: Costs, window: Box) -> None:
+        """Add to the window."""
+        self.site.add_costs(padded, window, self._cost_weight)
 
 
 def inflation_layer(config: CellConfig, radius: float, proximity: Proximity) -> InflationLayer:

@@ -15,8 +15,18 @@ from astar_planner.core.kernels import allocating_kernel, inlined, kernel
 from astar_planner.core.units import Floats, Pose
 from astar_planner.costmap.proximity import Proximity, outline_surcharge
 from astar_planner.costmap.terrain import Terrain, line_cost
+from astar_planner.costmap.traffic import SAMPLES_PER_CELL, Traffic, is_against
 from astar_planner.robot.body import SAFETY_GAP, travel_of
-from astar_planner.robot.motion import LARGEST_TURN, Motion, MotionModel, motion_at, moved, pace
+from astar_planner.robot.motion import (
+    LARGEST_TURN,
+    Motion,
+    MotionModel,
+    gear_of,
+    heading_of_travel,
+    motion_at,
+    moved,
+    pace,
+)
 
 
 class SteeringContext(NamedTuple):
@@ -26,6 +36,7 @@ class SteeringContext(NamedTuple):
     checker: FootprintChecker
     proximity: Proximity
     spacing: float
+    traffic: Traffic
 
 
 def widened(steering: SteeringContext) -> SteeringContext:
@@ -46,7 +57,7 @@ def cost_of(
 ) -> float:
     """Return the cost of the floor and of nearness to obstacles, along motions from a clear pose.
 
-    It is infinite if they are not clear, or as soon as it passes `budget`.
+    It is infinite if they are not clear or not allowed, or as soon as it passes `budget`.
     """
     total = 0.0
     pose = start
@@ -102,6 +113,8 @@ def nearness_cost(steering: SteeringContext, start: Pose, motions: Floats, budge
     total = 0.0
     for index in range(len(motions)):
         motion = motion_at(motions, index)
+        if goes_the_wrong_way(steering.traffic, start, motion):
+            return np.inf
         travel = travel_of(checker.body, motion.length, motion.turn)
         least = least_gap_for(steering, motion)
         done = 0.0
@@ -117,6 +130,19 @@ def nearness_cost(steering: SteeringContext, start: Pose, motions: Floats, budge
                 return np.inf
         start = moved(start, motion, 1.0)
     return total if gap >= SAFETY_GAP else np.inf
+
+
+@kernel
+def goes_the_wrong_way(traffic: Traffic, start: Pose, motion: Motion) -> bool:
+    """Whether the robot's centre travels against a one-way zone anywhere in a motion."""
+    if not (len(traffic.rule_of) and gear_of(motion)):
+        return False
+    samples = int(abs(motion.length) * SAMPLES_PER_CELL + abs(motion.turn)) + 1
+    for sample in range(samples + 1):
+        x, y, yaw = moved(start, motion, sample / samples)
+        if is_against(traffic, x, y, heading_of_travel(motion, yaw)):
+            return True
+    return False
 
 
 @inlined

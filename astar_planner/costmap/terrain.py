@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from astar_planner.collision.obstacles import Obstacles
+from astar_planner.collision.obstacles import Obstacles, is_clear
 from astar_planner.core.deadline import Deadline
 from astar_planner.core.geometry import distance, point
 from astar_planner.core.kernels import inlined, kernel
@@ -14,6 +14,7 @@ from astar_planner.core.units import TILE_SHIFT, Floats, Point
 from astar_planner.core.watch import must_stop, watching
 from astar_planner.costmap.configuration_space import ConfigurationSpace
 from astar_planner.costmap.cost_field import Costs
+from astar_planner.costmap.traffic import Traffic, wrong_way
 from astar_planner.errors import ErrorCode, PlanningError
 
 _Result = TypeVar("_Result")
@@ -30,6 +31,7 @@ class Terrain(NamedTuple):
     padded: Costs
     dearest: float
     wanted: NDArray[np.bool_]
+    traffic: Traffic
 
 
 def on_terrain(
@@ -38,7 +40,9 @@ def on_terrain(
     """Run `work`, and run it again until every tile that it reads is filled."""
     wanted = space.wanted
     wanted[:] = False
-    terrain = Terrain(space.obstacles, space.radius, space.field.padded, space.dearest, wanted)
+    terrain = Terrain(
+        space.obstacles, space.radius, space.field.padded, space.dearest, wanted, space.traffic
+    )
     while True:
         result = work(terrain)
         if not wanted.any():
@@ -74,6 +78,13 @@ def cell_cost(terrain: Terrain, x: int, y: int) -> float:
         terrain.wanted[tile_y >> TILE_SHIFT, tile_x >> TILE_SHIFT] = True
         return 1.0
     return terrain.dearest if cost == np.inf else cost
+
+
+@inlined
+def can_drive(terrain: Terrain, a: Point, b: Point) -> bool:
+    """Whether the robot's circle may go straight from a to b."""
+    is_allowed = wrong_way(terrain.traffic, a, b) == 0
+    return is_allowed and is_clear(terrain.obstacles, a, b, terrain.radius)
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""The map as it is now: the last whole one, its patches since, and the keepout mask."""
+"""The map as it is now: the last whole one, its patches since, and the site's rules."""
 
 import copy
 from collections.abc import Iterator
@@ -7,10 +7,11 @@ from contextlib import contextmanager
 import numpy as np
 from numpy.typing import NDArray
 
+from astar_planner.core.boxes import boxes_around
 from astar_planner.core.deadline import NEVER, Deadline
 from astar_planner.core.grid_map import FREE, OCCUPIED, UNKNOWN, GridMap
-from astar_planner.core.units import TILE, Box
-from astar_planner.costmap.keepout import kept_out
+from astar_planner.core.units import Box
+from astar_planner.costmap.site import Rules, Site
 from astar_planner.robot.sweep import Stencil
 
 Cells = NDArray[np.int8]
@@ -23,17 +24,16 @@ class WorkingMap:
         values: The occupancy to plan on, in which kept-out cells are occupied.
     """
 
-    def __init__(self, grid: GridMap, keepout: GridMap | None, threshold: int) -> None:
-        self.keepout = keepout
+    def __init__(self, grid: GridMap, rules: Rules, threshold: int) -> None:
+        self.site = Site(grid, rules, threshold)
         self._snapshot = grid
         self._patched = False
-        self._kept_out = None if keepout is None else kept_out(grid, keepout, threshold)
         self._raw: Cells = grid.occupancy
         self.values = self._masked(self._raw, np.s_[:, :])
 
     @property
     def grid(self) -> GridMap:
-        """The map with its patches, without the mask."""
+        """The map with its patches, without the rules."""
         if self._patched:
             old = self._snapshot
             self._snapshot = GridMap(self._raw, old.resolution, old.origin)
@@ -51,12 +51,16 @@ class WorkingMap:
         newer._patched = False
         newer._raw = grid.occupancy
         newer.values = self._masked(grid.occupancy, np.s_[:, :])
-        return newer, _boxes_around(self.values != newer.values, 0, 0)
+        return newer, boxes_around(self.values != newer.values, 0, 0)
 
-    def with_keepout(self, mask: GridMap | None, threshold: int) -> tuple["WorkingMap", list[Box]]:
-        """Return the working map for another mask, and boxes around what differs."""
-        newer = WorkingMap(self.grid, mask, threshold)
-        return newer, _boxes_around(self.values != newer.values, 0, 0)
+    def with_rules(self, rules: Rules) -> tuple["WorkingMap", list[Box]]:
+        """Return the working map under other rules, and boxes around what differs."""
+        grid = self.grid
+        newer = copy.copy(self)
+        newer.site = Site(grid, rules, self.site.threshold, earlier=self.site)
+        newer._raw = grid.occupancy
+        newer.values = newer._masked(grid.occupancy, np.s_[:, :])
+        return newer, newer.site.changes_since(self.site)
 
     def check_patch(self, x: int, y: int, cells: Cells) -> None:
         """Raise `ValueError` unless the cells fit from (x, y) on."""
@@ -72,7 +76,7 @@ class WorkingMap:
         """Overwrite the cells from (x, y) on, and return boxes around what changed."""
         window = np.s_[y : y + cells.shape[0], x : x + cells.shape[1]]
         masked = self._masked(cells, window)
-        boxes = _boxes_around(self.values[window] != masked, x, y)
+        boxes = boxes_around(self.values[window] != masked, x, y)
         self.take_ownership()
         self._patched = True
         self._raw[window], self.values[window] = cells, masked
@@ -94,7 +98,7 @@ class WorkingMap:
     def take_ownership(self, deadline: Deadline = NEVER) -> None:
         """Make the arrays writable, by copying any that are shared."""
         raw = _writable(self._raw, deadline)
-        values = raw if self._kept_out is None else _writable(self.values, deadline)
+        values = raw if self.site.kept_out is None else _writable(self.values, deadline)
         self._raw = raw
         self.values = values
 
@@ -103,9 +107,9 @@ class WorkingMap:
         self.values.flags.writeable = False
 
     def _masked(self, cells: Cells, window: tuple[slice, slice]) -> Cells:
-        if self._kept_out is None:
+        if self.site.kept_out is None:
             return cells
-        return np.where(self._kept_out[window], np.int8(OCCUPIED), cells)
+        return np.where(self.site.kept_out[window], np.int8(OCCUPIED), cells)
 
 
 def _writable(cells: Cells, deadline: Deadline) -> Cells:
@@ -114,15 +118,3 @@ def _writable(cells: Cells, deadline: Deadline) -> Cells:
     own = np.empty_like(cells)
     deadline.copy(cells, own)
     return own
-
-
-def _boxes_around(changed: NDArray[np.bool_], left: int, bottom: int) -> list[Box]:
-    """Cover the changed cells with boxes of up to a tile's height, split at wide gaps."""
-    boxes = []
-    rows = np.logical_or.reduce(changed, axis=1)
-    for first in np.unique(np.flatnonzero(rows) // TILE * TILE).tolist():
-        ys = bottom + first + np.flatnonzero(rows[first : first + TILE])
-        columns = left + np.flatnonzero(changed[first : first + TILE].any(axis=0))
-        for xs in np.split(columns, np.flatnonzero(np.diff(columns) > TILE) + 1):
-            boxes.append((int(xs[0]), int(ys[0]), int(xs[-1]) + 1, int(ys[-1]) + 1))
-    return boxes

@@ -122,7 +122,7 @@ def _rejoinings(
         if along_axes and gaps.min() > 1e-6 and np.hypot(*gaps) > _LONGEST_SLANT:
             continue
         kept = scene.backend.rejoin(pose, rest, config, deadline)
-        if kept is None or not scene.backend.is_clear(kept):
+        if kept is None or not scene.can_follow(kept):
             continue
         goal = tuple(old.poses[-1, : len(request.goal)].tolist())
         poses, length = path_in_metres(scene.space.grid, kept, request.start, goal, deadline)

@@ -16,6 +16,8 @@ from astar_planner.core.deadline import Deadline
 from astar_planner.core.units import Box, Endpoint, Floats, MapEnd
 from astar_planner.core.watch import watching
 from astar_planner.costmap.configuration_space import ConfigurationSpace
+from astar_planner.costmap.site import Rules
+from astar_planner.costmap.traffic import wrong_steps
 from astar_planner.costmap.working_map import WorkingMap
 from astar_planner.errors import ErrorCode, PlanningError
 from astar_planner.plan import Plan, Request
@@ -35,8 +37,8 @@ class PlanningScene:
         grid = working_map.grid
         check_reach(config, grid.resolution)
         cell_config = in_cells(config, grid.resolution)
-        self._map = working_map
-        self.space = ConfigurationSpace(grid, working_map.values, cell_config)
+        self.map = working_map
+        self.space = ConfigurationSpace(working_map, cell_config)
         self.backend = _backend_for(self.space, cell_config)
 
     def in_cells(self, config: PlannerConfig) -> CellConfig:
@@ -45,8 +47,8 @@ class PlanningScene:
 
     def refresh(self, working_map: WorkingMap, changes: list[Box]) -> None:
         """Take a map that differs from the last only within `changes`."""
-        self._map = working_map
-        self.space.look_at(working_map.values)
+        self.map = working_map
+        self.space.look_at(working_map)
         for cache in self.backend.caches:
             cache.refresh(changes)
 
@@ -118,15 +120,15 @@ class PlanningScene:
             return self.backend.find_path(query)
         except PlanningError as error:
             if error.code == ErrorCode.NO_VALID_PATH:
-                self._map.freeze()  # its explanation will read the map later
+                self.map.freeze()  # its explanation will read the map later
             raise
 
     @contextmanager
     def _freeing(self, cells: Stencil, deadline: Deadline) -> Iterator[None]:
         """Have some unknown cells count as free until the block ends."""
-        self._map.take_ownership(deadline)
-        self.refresh(self._map, [])
-        with self._map.freeing(cells) as change, ExitStack() as undo:
+        self.map.take_ownership(deadline)
+        self.refresh(self.map, [])
+        with self.map.freeing(cells) as change, ExitStack() as undo:
             for cache in self.backend.caches:
                 undo.enter_context(cache.for_now(change, deadline))
             try:
@@ -135,23 +137,38 @@ class PlanningScene:
                 str(error)  # it must be explained before the cells are unknown again
                 raise
 
+    def without_keepouts(self, config: PlannerConfig) -> "PlanningScene":
+        """Return a scene of the same map in which only the one-way zones hold."""
+        zones = (zone for zone in self.map.site.rules.zones if zone.direction is not None)
+        rules = Rules(tuple(replace(zone, keepout=False, cost=None) for zone in zones))
+        return PlanningScene(WorkingMap(self.map.grid, rules, config.occupied_threshold), config)
+
+    def can_follow(self, path: Floats) -> bool:
+        """Whether a path in cell coordinates is clear, and keeps to the one-way zones."""
+        return self.backend.is_clear(path) and not wrong_steps(self.space.traffic, path).any()
+
     def is_blocked(self, plan: Plan) -> bool:
-        """Whether an earlier plan now runs into an obstacle."""
+        """Whether an earlier plan now runs into an obstacle, or against a one-way zone."""
         path = path_in_cells(self.space.grid, plan.poses)
         way_out = path[: plan.clear_from + 1]
-        if plan.clear_from and not self.backend.can_leave(way_out, escapes=plan.escaped):
+        if plan.way_out:
+            if self.without_keepouts(plan.request.config).is_blocked(plan.way_out):
+                return True
+            way_out = way_out[len(plan.way_out.poses) - 1 :]
+        if len(way_out) > 1 and not self.backend.can_leave(way_out, escapes=plan.escaped):
             return True
-        return not self.backend.is_clear(path[plan.clear_from :])
+        return not self.can_follow(path[plan.clear_from :])
 
     def blocked_poses(self, poses: Floats, deadline: Deadline) -> Iterator[int]:
         """Yield in order the index of each pose that the robot cannot reach from the one before."""
         path = path_in_cells(self.space.grid, np.concatenate([poses[:1], poses]), deadline)
+        is_wrong = wrong_steps(self.space.traffic, path)
         suspects = [(0, len(poses))]
         while suspects:
             first, end = suspects.pop()
             is_clear = self.backend.is_clear(path[first : end + 1])
             deadline.check()  # a check that was cut short finds nothing clear
-            if is_clear:
+            if is_clear and not is_wrong[first:end].any():
                 continue
             if end - first == 1:
                 yield first

@@ -9,8 +9,9 @@ import numpy as np
 from astar_planner.config import PlannerConfig
 from astar_planner.core.deadline import NEVER
 from astar_planner.core.grid_map import OCCUPIED, UNKNOWN, GridMap
-from astar_planner.costmap.keepout import kept_out
+from astar_planner.core.zone import Zone
 from astar_planner.costmap.nav2_scale import costmap_of
+from astar_planner.costmap.site import Rules, Site
 from astar_planner.costmap.working_map import WorkingMap
 from astar_planner.errors import PlanningError
 from astar_planner.plan import Request
@@ -18,6 +19,7 @@ from astar_planner.planners.diagnosis.passages import warm_up_explanations
 from astar_planner.planners.grid.planner import GridPlanner
 from astar_planner.planners.replanning import replan
 from astar_planner.planners.scene import PlanningScene
+from astar_planner.search.grid.sweep import Sweep, Targets
 
 
 def warm_up(config: PlannerConfig) -> None:
@@ -35,11 +37,26 @@ def warm_up_fully(config: PlannerConfig | None = None) -> None:
     _around_the_plans()
 
 
+@functools.cache
+def warm_up_sweeps() -> None:
+    """Make ready the kernels of a search for many goals."""
+    field = _tiny_scene(PlannerConfig(robot_radius=1.0)).space.field
+    Sweep(Targets(field, np.array([(2, 4)]), diagonal=True)).to_all((2, 2), NEVER)
+
+
+@functools.cache
+def warm_up_rules() -> None:
+    """Make ready the kernels that only zones and masks call."""
+    grid = _tiny_scene(PlannerConfig()).space.grid
+    Site(grid, Rules((Zone([(0, 0), (3, 0), (0, 3)], keepout=True),), grid), OCCUPIED)
+    warm_up_sweeps()
+
+
 def _tiny_scene(config: PlannerConfig) -> PlanningScene:
     occupancy = np.zeros((12, 12), np.int8)
     occupancy[:7, 6] = OCCUPIED
     occupancy[9, 2] = UNKNOWN
-    return PlanningScene(WorkingMap(GridMap(occupancy, 1.0), None, OCCUPIED), config)
+    return PlanningScene(WorkingMap(GridMap(occupancy, 1.0), Rules(), OCCUPIED), config)
 
 
 @functools.cache
@@ -77,7 +94,6 @@ def _around_the_plans() -> None:
     config = PlannerConfig(robot_radius=1.0)
     scene = _tiny_scene(config)
     scene.prepare(NEVER, nullcontext())
-    kept_out(scene.space.grid, scene.space.grid, OCCUPIED)
     costmap_of(scene.space, config.cost_weight)
     warm_up_explanations()
 
@@ -87,7 +103,7 @@ def _tight_places() -> None:
     footprint = [(-2, -1), (2, -1), (2, 1), (-2, 1)]
     corridor = GridMap(np.zeros((4, 16), np.int8), 1.0)
     config = PlannerConfig(footprint=footprint, allow_reverse=True, path_spacing=1)
-    scene = PlanningScene(WorkingMap(corridor, None, OCCUPIED), config)
+    scene = PlanningScene(WorkingMap(corridor, Rules(), OCCUPIED), config)
     for yaw in (0.05, 3.14):
         with suppress(PlanningError):
             scene.plan(Request((3.0, 1.2, 0.0), (13.0, 2.7, yaw), 0.0, config), NEVER)

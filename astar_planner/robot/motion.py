@@ -11,7 +11,7 @@ import numpy as np
 from astar_planner.cell_config import CellConfig
 from astar_planner.core.geometry import put, row
 from astar_planner.core.kernels import allocating_kernel, inlined, kernel
-from astar_planner.core.units import Floats, Pose
+from astar_planner.core.units import Floats, Point, Pose
 from astar_planner.robot.body import Body
 
 LARGEST_TURN = 0.09
@@ -94,6 +94,13 @@ def moved(pose: Pose, motion: Motion, share: float) -> Pose:
     x = pose[0] + chord * math.cos(direction)
     y = pose[1] + chord * math.sin(direction)
     return x, y, pose[2] + turn
+
+
+@kernel
+def heading_of_travel(motion: Motion, yaw: float) -> Point:
+    """Return the unit vector along which a motion takes the centre, where the robot has a yaw."""
+    gear = gear_of(motion)
+    return gear * math.cos(yaw + motion.slide), gear * math.sin(yaw + motion.slide)
 
 
 @kernel

@@ -21,6 +21,7 @@ from astar_planner.robot.primitives import (
     point_primitives,
 )
 from astar_planner.robot.sweep import Stencil, edge_cells, row_runs, swept_cells
+from astar_planner.robot.tracks import chain_marks, track_marks
 
 _MOVE = np.dtype(
     [
@@ -34,6 +35,8 @@ _MOVE = np.dtype(
         ("travel", "f8"),  # of the corner that goes farthest
         ("first_probe", "i4"),
         ("last_probe", "i4"),
+        ("first_mark", "i4"),
+        ("last_mark", "i4"),
         ("first_step", "i4"),
         ("last_step", "i4"),
         ("first_span", "i4"),
@@ -53,7 +56,8 @@ class PrimitiveTable(NamedTuple):
     """The moves out of state s are `moves[first[s]:first[s + 1]]`.
 
     A move's spans leave out what the body covers as it begins, which is known to be clear. Its
-    probes are the (x, y) of cells spread round the edge of all that it sweeps.
+    probes are the (x, y) of cells spread round the edge of all that it sweeps. Its marks are the
+    (x, y) of points on the centre's track, each with the unit vector of travel there.
     """
 
     first: NDArray[np.int64]
@@ -61,6 +65,7 @@ class PrimitiveTable(NamedTuple):
     steps: NDArray[Any]
     spans: Spans
     probes: NDArray[np.int64]
+    marks: Floats
 
 
 class PrimitiveSet(NamedTuple):
@@ -86,6 +91,7 @@ class _Swept(NamedTuple):
     steps: NDArray[Any]
     spans: Spans
     probes: NDArray[np.int64]
+    marks: Floats
 
 
 def primitive_set(
@@ -138,7 +144,7 @@ class _Builder:
             forwards=_table([self._swept[number][0] for number in range(len(moves))], deadline),
             backwards=_table([self._swept[number][1] for number in twins], deadline),
             plain=_table(
-                [self._measured(move, _NO_SPANS, _NO_PROBES) for move in point_primitives()],
+                [self._plain(move) for move in point_primitives()],
                 deadline,
             ),
             motions=[move.motions for move in moves],
@@ -164,20 +170,28 @@ class _Builder:
             cells, max(round(self._body.circumscribed_radius / _PROBES_PER_RADIUS), 1)
         )
 
+        marks = np.vstack([track_marks(start, move.motions), chain_marks(move.chain, self._pitch)])
+
         def from_node(move: Primitive, x: int, y: int) -> _Swept:
             x, y = x * self._pitch, y * self._pitch
             moved = Stencil(cells.left - x, cells.bottom - y, cells.mask.copy())
             _erase(moved, self._standing[move.source % HEADINGS])
-            return self._measured(
-                move, np.vstack([_spans(moved), track - (y, x, x, 0)]), probes - (x, y)
-            )
+            spans = np.vstack([_spans(moved), track - (y, x, x, 0)])
+            return self._measured(move, spans, probes - (x, y), marks - (x, y, 0, 0))
 
         end_x, end_y = move.chain[-1]
         chain = [(x - end_x, y - end_y) for x, y in move.chain[::-1]]
         twin = move._replace(source=move.target, target=move.source, chain=chain)
         return from_node(move, 0, 0), from_node(twin, end_x, end_y)
 
-    def _measured(self, move: Primitive, spans: Spans, probes: NDArray[np.int64]) -> _Swept:
+    def _plain(self, move: Primitive) -> _Swept:
+        """Return a step of the guide, which runs backwards from the goal."""
+        marks = chain_marks(move.chain, self._pitch) * (1, 1, -1, -1)
+        return self._measured(move, _NO_SPANS, _NO_PROBES, marks)
+
+    def _measured(
+        self, move: Primitive, spans: Spans, probes: NDArray[np.int64], marks: Floats
+    ) -> _Swept:
         chain = np.array(move.chain, np.int64)
         steps = np.empty(len(chain) - 1, _STEP)
         steps["x"], steps["y"] = chain[1:].T
@@ -198,7 +212,8 @@ class _Builder:
         record["first_centre_span"] = len(of_the_body)
         record["last_span"] = len(spans)
         record["last_probe"] = len(probes)
-        return _Swept(record, steps, spans, probes)
+        record["last_mark"] = len(marks)
+        return _Swept(record, steps, spans, probes, marks)
 
 
 def _erase(stencil: Stencil, other: Stencil) -> None:
@@ -223,7 +238,7 @@ def _stacked(parts: list[Spans]) -> NDArray[np.int64]:
 
 def _table(swept_moves: Sequence[_Swept], deadline: Deadline) -> PrimitiveTable:
     moves = np.concatenate([swept.record for swept in swept_moves])
-    for part in ("step", "span", "probe"):
+    for part in ("step", "span", "probe", "mark"):
         firsts = np.cumsum(moves[f"last_{part}"]) - moves[f"last_{part}"]
         for name in _MOVE.names or ():
             if name.endswith(f"_{part}"):
@@ -235,6 +250,7 @@ def _table(swept_moves: Sequence[_Swept], deadline: Deadline) -> PrimitiveTable:
         steps=np.concatenate([swept.steps for swept in swept_moves]),
         spans=np.ascontiguousarray(np.concatenate([swept.spans for swept in swept_moves])),
         probes=np.ascontiguousarray(np.concatenate([swept.probes for swept in swept_moves])),
+        marks=np.ascontiguousarray(np.concatenate([swept.marks for swept in swept_moves])),
     )
 
 

@@ -1,6 +1,7 @@
 """Markers for RViz. Each array replaces the last."""
 
 import textwrap
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,6 +12,7 @@ from visualization_msgs.msg import Marker, MarkerArray
 
 from astar_planner.config import PlannerConfig
 from astar_planner.core.units import Floats, MapPose
+from astar_planner.core.zone import Zone
 from astar_planner.errors import PlanningError
 from astar_planner.robot.outlines import cusps, outlines, spread_out
 from astar_planner.ros.messages import pose_message
@@ -18,6 +20,8 @@ from astar_planner.ros.messages import pose_message
 _RED = ColorRGBA(r=0.9, g=0.1, b=0.1, a=0.8)
 _BLUE = ColorRGBA(r=0.04, g=0.38, b=0.77, a=0.8)
 _GREEN = ColorRGBA(r=0.0, g=0.62, b=0.3, a=1.0)
+_AMBER = ColorRGBA(r=0.6, g=0.36, b=0.0, a=1.0)
+_PURPLE = ColorRGBA(r=0.42, g=0.18, b=0.71, a=1.0)
 _WHITE = ColorRGBA(r=1.0, g=1.0, b=1.0, a=1.0)
 _DARK_RED = ColorRGBA(r=0.45, g=0.0, b=0.0, a=1.0)
 _SMALLEST_REFUSAL_METRES = 0.3
@@ -74,6 +78,33 @@ def refusal_markers(header: Header, error: PlanningError) -> MarkerArray:
         marker.pose = pose_message(x, y + size + height / 2)
         marker.pose.position.z = z
     return _replacing(header, [spot, plate, label])
+
+
+def zone_markers(header: Header, zones: Sequence[Zone]) -> MarkerArray:
+    """Show each zone's outline, its name and any direction."""
+    markers = []
+    for zone in zones:
+        colour = _RED if zone.keepout else _AMBER if zone.direction is None else _PURPLE
+        for ring in (zone.corners, *zone.holes):
+            points = _points(np.array([*ring, ring[0]]))
+            markers.append(_marker(header, "zone", Marker.LINE_STRIP, 0.06, colour, points=points))
+        for ends in zone.arrows():
+            arrow = _marker(header, "direction", Marker.ARROW, 0.08, colour)
+            arrow.points = _points(np.array(ends))
+            arrow.scale.y = arrow.scale.z = 0.25  # its head
+            markers.append(arrow)
+        if zone.label:
+            x, y = zone.label_place
+            label = _marker(header, "name", Marker.TEXT_VIEW_FACING, _LINE_METRES, colour)
+            label.text = zone.label
+            label.scale.x = 0.75 * _LETTER_METRES
+            label.pose = pose_message(x, y if zone.direction is None else y + _LINE_METRES)
+            label.pose.position.z = 0.3
+            markers.append(label)
+    for number, marker in enumerate(markers):
+        marker.id = number
+        marker.pose.position.z += 0.02  # over the map
+    return _replacing(header, markers)
 
 
 def _marker(

@@ -5,9 +5,12 @@ from nav_msgs.msg import OccupancyGrid, Path
 from numpy.typing import NDArray
 from rclpy.node import Node
 from std_msgs.msg import Header
+from visualization_msgs.msg import MarkerArray
 
 from astar_planner.core.grid_map import GridMap
+from astar_planner.core.zone import Zone
 from astar_planner.planner import Planner
+from astar_planner.ros.markers import zone_markers
 from astar_planner.ros.messages import header_of
 from astar_planner.ros.reports import Reports
 from astar_planner.ros.serialised import grid_bytes, path_bytes
@@ -27,6 +30,8 @@ class Publishers:
         self._preview = node.create_publisher(Path, "~/preview", RELIABLE)
         self._costmap = node.create_publisher(OccupancyGrid, "~/costmap", LATCHED)
         self._explored = node.create_publisher(OccupancyGrid, "~/explored", RELIABLE)
+        self._zones = node.create_publisher(MarkerArray, "~/zones", LATCHED)
+        self._shown_zones: tuple[tuple[Zone, ...], str] | None = None
         self._reports = Reports(node)
 
     def announce(self, answer: Answer, channel: Channel) -> None:
@@ -50,6 +55,12 @@ class Publishers:
     def show_costmap(self, grid: GridMap, frame: str, costmap: NDArray[np.int8]) -> None:
         """Publish the costs."""
         self._costmap.publish(grid_bytes(self._header(frame), grid, costmap))
+
+    def show_zones(self, zones: tuple[Zone, ...], frame: str) -> None:
+        """Publish the zones, unless they are already there."""
+        if (zones, frame) != self._shown_zones:
+            self._zones.publish(zone_markers(Header(frame_id=frame), zones))
+            self._shown_zones = zones, frame
 
     def _header(self, frame: str) -> Header:
         return Header(stamp=self._node.get_clock().now().to_msg(), frame_id=frame)

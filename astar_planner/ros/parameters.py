@@ -13,7 +13,9 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 
 from astar_planner.config import SETTINGS, PlannerConfig, Setting
+from astar_planner.core.zone import Zone
 from astar_planner.errors import InvalidInputError
+from astar_planner.maps.geojson import load_zones
 from astar_planner.ros.arguments import RosArguments
 from astar_planner.service.faults import log_fault, refusal_for
 from astar_planner.service.nav2_settings import is_nav2s, read_nav2_settings
@@ -32,6 +34,7 @@ class Parameters:
 
     Attributes:
         on_change: Is given each new configuration, and may refuse it with `InvalidInputError`.
+        on_zones: Is given the zones of each file that is read later.
 
     Raises:
         InvalidInputError: The node was started with a bad name, value or file.
@@ -46,6 +49,7 @@ class Parameters:
         prefers_costmap: bool = False,
     ) -> None:
         self.on_change: Callable[[PlannerConfig], None] = _refuse_changes
+        self.on_zones: Callable[[list[Zone]], None] = lambda _: None
         self._log = node.get_logger()
         self._settings = settings
         given = _given_values(node, settings, arguments)
@@ -60,6 +64,7 @@ class Parameters:
             for name, setting in settings.items()
         }
         self.config = _config(self._values)
+        self.zones = _zones(self._values)
         for name, value in self._values.items():
             node.declare_parameter(name, value, _descriptor(settings[name]), ignore_override=True)
         node.add_on_set_parameters_callback(self._on_set)
@@ -74,6 +79,8 @@ class Parameters:
                 if setting := self._settings.get(change.name):
                     values[change.name] = setting.check(change.name, change.value)
             config = _config(values)
+            has_new_zones = any(change.name == "zones" for change in changes)
+            zones = _zones(values) if has_new_zones else self.zones
             self.on_change(config)
         except Exception as error:
             doing = "setting a parameter"
@@ -82,6 +89,9 @@ class Parameters:
             return SetParametersResult(successful=False, reason=refusal_for(error, doing).message)
         self._values = values
         self.config = config
+        if has_new_zones:
+            self.zones = zones
+            self.on_zones(zones)
         return SetParametersResult(successful=True)
 
 
@@ -138,6 +148,10 @@ def _names_in(sections: list[Section]) -> set[str]:
 
 def _config(values: dict[str, Any]) -> PlannerConfig:
     return PlannerConfig(**{name: values[name] for name in SETTINGS})
+
+
+def _zones(values: dict[str, Any]) -> list[Zone]:
+    return load_zones(values["zones"]) if values.get("zones") else []
 
 
 def _descriptor(setting: Setting) -> ParameterDescriptor:

@@ -40,7 +40,9 @@ class Reports:
     def _success(self, plan: Plan, clearance: float | None, seconds: float) -> DiagnosticStatus:
         """A path that does not do quite what was asked is a warning."""
         message = f"a path of {plan.length:.2f} m"
-        if plan.escaped:
+        if plan.way_out:
+            message += "; the robot is in a keepout, so it first leaves it"
+        elif plan.escaped:
             message += "; the robot overlaps an obstacle, so it first moves away"
         if plan.goal_offset:
             message += f"; the goal was moved by {plan.goal_offset:.2f} m"

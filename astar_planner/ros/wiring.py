@@ -21,6 +21,8 @@ def wired_service(node: Node, parameters: Parameters, map_topic: str) -> Plannin
     config = parameters.config
     service = PlanningService(config, host, node.resolve_topic_name(map_topic))
     parameters.on_change = service.configure
+    parameters.on_zones = service.set_zones
+    service.set_zones(parameters.zones)
     get_plan = GetPlanServer(node, service)
 
     def tick() -> None:

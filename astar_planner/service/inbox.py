@@ -1,10 +1,11 @@
-"""The newest map, mask and settings that have arrived, and the patches that wait for that map."""
+"""The newest map, mask, zones and settings, and the patches that wait for that map."""
 
 import threading
 from collections import deque
 
 from astar_planner.cell_config import check_reach
 from astar_planner.config import PlannerConfig
+from astar_planner.core.zone import Zone
 from astar_planner.errors import InvalidInputError
 from astar_planner.service import patches
 from astar_planner.service.interface import Host, Patch, StampedGrid, Unreadable
@@ -59,6 +60,7 @@ class Inbox:
         self.map: PatchedMap | None = None
         self.bad_map: Unreadable | None = None
         self.mask: StampedGrid | Unreadable | None = None
+        self.zones: tuple[Zone, ...] = ()
         self.arrivals = 0
         self._log = host.log
         self._now = host.now
@@ -109,6 +111,11 @@ class Inbox:
         if isinstance(mask, Unreadable):
             self._log.error(f"Refused a keepout mask: {mask.reason}")
         self.mask = mask
+        self.arrivals += 1
+
+    def put_zones(self, zones: tuple[Zone, ...]) -> None:
+        """Take zones."""
+        self.zones = zones
         self.arrivals += 1
 
     def _add_patch(self, patched: PatchedMap, patch: Patch | Unreadable) -> None:

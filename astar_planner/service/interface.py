@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from astar_planner.core.grid_map import GridMap
 from astar_planner.core.units import Floats, MapEnd, MapPose
+from astar_planner.core.zone import Zone
 from astar_planner.errors import PlanningError
 from astar_planner.plan import Plan
 from astar_planner.planner import Planner
@@ -169,6 +170,9 @@ class Outputs(Protocol):
 
     def show_costmap(self, grid: GridMap, frame: str, costmap: NDArray[np.int8]) -> None:
         """Show the costs of a map's cells, in Nav2's scale."""
+
+    def show_zones(self, zones: tuple[Zone, ...], frame: str) -> None:
+        """Show the zones that hold. They are often the same as at the last call."""
 
 
 class Host(NamedTuple):

@@ -11,7 +11,7 @@ from astar_planner.service.inbox import Inbox, PatchedMap
 from astar_planner.service.interface import DEFAULT_FRAME, Host
 from astar_planner.service.keepout import Keepout
 
-_DOING = "taking in the map, the mask or the settings"
+_DOING = "taking in the map, the mask, the zones or the settings"
 
 
 class MapState:
@@ -130,6 +130,9 @@ class MapState:
                 f"the map may lack an obstacle: {newest.loss}. "
                 f"Publish a whole map with a new stamp on {self._map_topic}",
             )
+        if (zones := inbox.zones) is not planner.zones:
+            self._has_changed = True
+            planner.set_zones(zones)
         self._has_changed |= self._keepout.apply(inbox.mask, planner, newest.whole)
 
     def _take_map(self, newest: PatchedMap, config: PlannerConfig) -> Planner:

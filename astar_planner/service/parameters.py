@@ -10,6 +10,7 @@ NODE_NAME = "astar_planner"
 SERVER_NAME = "planner_server"
 PARAMETERS = {
     **SETTINGS,
+    "zones": Setting("", "A GeoJSON file of zones. Setting it again reads the file again"),
     "transform_tolerance": Setting(0.5, "Greatest age of the robot's pose, in seconds"),
     "robot_base_frame": Setting("base_link", "The robot's frame in TF"),
     "serve_actions": Setting(

@@ -3,9 +3,10 @@
 import functools
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from astar_planner.config import PlannerConfig
+from astar_planner.core.zone import Zone
 from astar_planner.errors import ErrorCode, PlanningError
 from astar_planner.planner import Planner
 from astar_planner.service.active_goal import ActiveGoal
@@ -102,6 +103,11 @@ class PlanningService:
     def set_keepout(self, mask: StampedGrid | Unreadable) -> None:
         """Take a keepout mask in place of the last."""
         self._inbox.put_mask(mask)
+        self._catch_up_soon()
+
+    def set_zones(self, zones: Sequence[Zone]) -> None:
+        """Take zones in the map's frame, in place of the last."""
+        self._inbox.put_zones(tuple(zones))
         self._catch_up_soon()
 
     def set_goal(self, goal: FramedPose) -> None:

@@ -89,6 +89,7 @@ class BackgroundPreparation:
         return self._newest == newest
 
     def _show_costmap(self, planner: Planner, frame: str, cancelled: Callable[[], bool]) -> None:
+        self._host.outputs.show_zones(planner.zones, frame)
         grid = planner.grid
         costmap = planner.costmap(cancelled=cancelled)
         if planner.grid.same_geometry(grid) and not cancelled():  # or a newer map is on its way

@@ -1,7 +1,7 @@
 """The planner's settings from one parameter file, ours or Nav2's, for use without a node."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +14,10 @@ from astar_planner.service.parameters import NODE_NAME, SERVER_NAME, SERVER_PARA
 _log = logging.getLogger(__name__)
 
 
-def read_parameter_file(path: Path, flags: Mapping[str, Any] | None = None) -> dict[str, Any]:
-    """Return settings: `flags`, over the planner's own in any namespace, all nodes' and Nav2's."""
+def read_parameter_file(
+    path: Path, flags: Mapping[str, Any] | None = None, names: Collection[str] = SETTINGS
+) -> dict[str, Any]:
+    """Return values for `names`: `flags`, over the planner's own, all nodes' and Nav2's."""
     file = read_sections(path)
     has_nav2 = is_nav2s(file)
     our_names = (NODE_NAME,) if has_nav2 else (NODE_NAME, SERVER_NAME)
@@ -41,4 +43,4 @@ def read_parameter_file(path: Path, flags: Mapping[str, Any] | None = None) -> d
         nav2 = read_nav2_settings([file], "/", given)
         _log.warning("%s", nav2.summary())
         given |= nav2.values
-    return {name: value for name, value in given.items() if name in SETTINGS}
+    return {name: value for name, value in given.items() if name in names}

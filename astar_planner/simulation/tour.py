@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,8 +12,11 @@ from scipy import ndimage
 from astar_planner.cell_config import in_cells
 from astar_planner.config import PlannerConfig
 from astar_planner.core.geometry import distances_along
-from astar_planner.core.grid_map import UNKNOWN, GridMap
+from astar_planner.core.grid_map import OCCUPIED, UNKNOWN, GridMap
 from astar_planner.core.units import Floats, MapPose
+from astar_planner.core.zone import Zone
+from astar_planner.costmap.site import Rules
+from astar_planner.costmap.working_map import WorkingMap
 from astar_planner.errors import PlanningError
 from astar_planner.planner import Planner
 from astar_planner.robot.body import body_of
@@ -28,6 +32,12 @@ class Moment(NamedTuple):
     pose: Floats
     path: Floats
     grid: GridMap
+
+
+def with_keepouts(grid: GridMap, zones: Sequence[Zone]) -> GridMap:
+    """Return a map on which the keepout zones are obstacles."""
+    cells = WorkingMap(grid, Rules(tuple(zones)), OCCUPIED).values
+    return GridMap(cells, grid.resolution, grid.origin)
 
 
 def draw_stops(grid: GridMap, config: PlannerConfig, count: int, seed: int) -> list[MapPose]:

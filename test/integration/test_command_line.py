@@ -68,6 +68,35 @@ def test_a_refusal_is_explained_and_drawn(run):
     assert not Path("a.csv").exists()
 
 
+def test_plan_obeys_and_draws_zones_from_a_flag_or_a_parameter_file(run):
+    Path("p.yaml").write_text("/**:\n  ros__parameters: {zones: maps/office_zones.geojson}\n")
+    plain = run(f"{TRIP} 14.6 5")
+    zoned = run(f"{TRIP} 14.6 5 --zones maps/office_zones.geojson --picture a.png")
+    assert float(zoned[0].split()[1]) > float(plain[0].split()[1]) + 3
+    assert run(f"{TRIP} 14.6 5 --params-file p.yaml")[:2] == zoned[:2]
+    assert has_colour("a.png", (106, 47, 181))
+
+
+def test_plan_takes_a_keepout_mask(run):
+    Image.new("L", (1, 1)).save("mask.png")
+    Path("mask.yaml").write_text(
+        "{image: mask.png, resolution: 1, origin: [14, 4.5, 0], negate: 0, "
+        "occupied_thresh: 0.65, free_thresh: 0.196}"
+    )
+    with pytest.raises(SystemExit, match="would overlap the keepout mask"):
+        run(f"{TRIP} 14.6 5 --keepout mask.yaml")
+
+
+def test_matrix_writes_each_pairs_cost_and_keeps_names_as_text(run):
+    Path("to.csv").write_text('name,x,y\n=1+1,6,5\n"Shut, in",9,8\n')
+    run("matrix maps/office.yaml maps/office_stations.csv --to to.csv --output t.csv")
+    header, first, *others = Path("t.csv").read_text().splitlines()
+    assert header == """cost,'=1+1,"Shut, in\""""
+    name, cost, no_route = first.split(",")
+    assert (name, no_route, len(others)) == ("Charger", "inf", 4)
+    assert run(f"{TRIP} 6 5")[1] == f"cost {float(cost):.1f}, optimal"
+
+
 def test_flags_win_over_the_nodes_section_and_that_over_the_wildcard(run):
     Path("p.yaml").write_text(
         "robot:\n  astar_planner:\n    ros__parameters: {robot_radius: 3e-1, use_sim_time: true}\n"

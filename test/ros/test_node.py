@@ -1,6 +1,7 @@
 """The node in another process, over real DDS on loopback."""
 
 import array
+import json
 import math
 import signal
 
@@ -281,6 +282,34 @@ def test_explored_cells_are_shown_to_a_subscriber(ros):
     cells = np.array(grids[-1].data).reshape(80, 120)
     assert cells[19:21, 19:21].any()
     assert not cells[:50, 60:64].any()
+
+
+@pytest.mark.parametrize(
+    "parameters", [{"zones": str(CONFIG.parent / "maps/office_zones.geojson")}]
+)
+def test_zones_are_obeyed_and_shown_and_a_faulty_file_changes_nothing(ros, tmp_path):
+    shown = ros.client.listen(MarkerArray, "astar_planner/zones")
+
+    def names():
+        return [marker.text for marker in shown[-1].markers if marker.text] if shown else None
+
+    ros.wait(lambda: names() == ["Corridor", "Kitchen (cost 4)", "Stairs"])
+    assert any(marker.ns == "direction" for marker in shown[-1].markers)
+    file = tmp_path / "site.geojson"
+    for direction, is_taken, code in ((180, False, "OK"), (3.14, True, "NO_VALID_PATH")):
+        door = {"type": "Polygon", "coordinates": [[[2.8, 2], [3.4, 2], [3.4, 5], [2.8, 5]]]}
+        properties = {"name": "Door", "direction": direction}
+        file.write_text(json.dumps({"type": "Feature", "properties": properties, "geometry": door}))
+        result = ros.set("zones", str(file))
+        assert result.successful == is_taken != ("feature 1 ('Door')" in result.reason)
+        report = ros.ask()[1]
+        assert report["code"] == code
+    assert report["cause"] == "ONE_WAY"
+    assert "'Door'" in report["message"]
+    ros.wait(lambda: names() == ["Door"])
+    assert ros.set("zones", "").successful
+    assert ros.ask()[1]["code"] == "OK"
+    ros.wait(lambda: names() == [])
 
 
 def test_the_rviz_configuration_matches_the_nodes(simulated):

@@ -73,6 +73,9 @@ class Rig:
     def show_costmap(self, grid, frame, costmap):
         self.costmaps.append(costmap)
 
+    def show_zones(self, zones, frame):
+        self.zones = zones
+
     def send(self, goal=GOAL, frame="map"):
         """Return a queue that gets the answer."""
         answers = queue.Queue()

@@ -22,6 +22,8 @@ from astar_planner.core.grid_map import OCCUPIED, GridMap
 from astar_planner.core.units import MapPoint, Point
 from astar_planner.core.watch import watching
 from astar_planner.costmap.configuration_space import ConfigurationSpace
+from astar_planner.costmap.site import Rules
+from astar_planner.costmap.working_map import WorkingMap
 from astar_planner.errors import Cause, ErrorCode, PlanningError, Reason
 from astar_planner.planners.diagnosis.wording import (
     UNKNOWN_REMEDY,
@@ -67,7 +69,8 @@ def warm_up_explanations() -> None:
     wall = np.zeros((5, 5), np.int8)
     for rows in (2, 5):
         wall[:rows, 2] = OCCUPIED
-        space = ConfigurationSpace(GridMap(wall, 1.0), wall, in_cells(PlannerConfig(), 1.0))
+        working_map = WorkingMap(GridMap(wall, 1.0), Rules(), OCCUPIED)
+        space = ConfigurationSpace(working_map, in_cells(PlannerConfig(), 1.0))
         _why_no_way((0.5, 0.5), (4.5, 0.5), 0.0, space, NEVER)
 
 

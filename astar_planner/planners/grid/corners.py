@@ -4,11 +4,10 @@ import math
 
 import numpy as np
 
-from astar_planner.collision.obstacles import is_clear
 from astar_planner.core.geometry import distance, point, put, turn_at
 from astar_planner.core.kernels import allocating_kernel, kernel
 from astar_planner.core.units import Floats, Point
-from astar_planner.costmap.terrain import Terrain, line_cost, polyline_cost
+from astar_planner.costmap.terrain import Terrain, can_drive, line_cost, polyline_cost
 
 ARC_STEP = math.radians(5)
 """The most that an arc turns from one of its chords to the next."""
@@ -62,9 +61,7 @@ def _draw_arc(out: Floats, before: Point, corner: Point, turn: float, tangent: f
 @kernel
 def _is_acceptable(terrain: Terrain, arc: Floats, corner: Point) -> bool:
     for index in range(1, len(arc)):
-        if not is_clear(
-            terrain.obstacles, point(arc, index - 1), point(arc, index), terrain.radius
-        ):
+        if not can_drive(terrain, point(arc, index - 1), point(arc, index)):
             return False
     into = line_cost(terrain, point(arc, 0), corner, np.inf)
     out_of = line_cost(terrain, corner, point(arc, -1), np.inf)

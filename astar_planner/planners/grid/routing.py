@@ -10,14 +10,21 @@ from astar_planner.core.deadline import Deadline
 from astar_planner.core.units import Cell, Point, centre
 from astar_planner.costmap.configuration_space import ConfigurationSpace
 from astar_planner.costmap.free_cells import free_cells_outwards
+from astar_planner.costmap.traffic import LONGEST_SLIP, wrong_way
 from astar_planner.planners import diagnosis
-from astar_planner.planners.grid.endpoints import LINK_SLACK, clear_links, nearest_link
+from astar_planner.planners.grid.endpoints import LINK_SLACK, Link, clear_links, nearest_link
 from astar_planner.planners.grid.escape import escape_links
 from astar_planner.search.grid.search import JumpPointSearch, Route
+from astar_planner.search.grid.sweep import Sweep, Targets
 
 # In cells: the farthest that two points in neighbouring cells can be apart.
-_ADJACENT = 2 * math.sqrt(2)
+ADJACENT = 2 * math.sqrt(2)
 _NO_STEP = Route(np.empty((0, 2), np.int64), cost=0.0, expanded=0, bound=1.0)
+
+
+def departures(space: ConfigurationSpace, start: Point, deadline: Deadline) -> Iterator[Link]:
+    """Yield the links of a start, which are escapes if the robot overlaps an obstacle there."""
+    return (clear_links if space.is_clear(start, start) else escape_links)(space, start, deadline)
 
 
 class Router:
@@ -42,8 +49,7 @@ class Router:
         self._weight = weight
         self._deadline = deadline
         self._tried: set[tuple[Cell, Cell]] = set()
-        links_from = escape_links if self.needs_escape else clear_links
-        self._later_departures = links_from(space, start, deadline)
+        self._later_departures = departures(space, start, deadline)
         first = next(self._later_departures, None)
         if first is None and self.needs_escape:
             raise diagnosis.occupied(space, "start", start)
@@ -68,12 +74,19 @@ class Router:
 
     def to_point(self, point: Point) -> Route | None:
         """Return a route to a point where the robot is clear, if there is one."""
+        is_near = math.dist(self._start, point) <= ADJACENT
+        can_hop = is_near and self._space.is_clear(self._start, point)
+        if can_hop and self._space.field.one_way.size and self._would_loop(point):
+            return _NO_STEP
         for arrival in clear_links(self._space, point, self._deadline):
             if route := self._to_cell(arrival.cell):
                 return route
         # Where the robot only just fits there may be no free centre, but a hop needs none.
-        is_near = math.dist(self._start, point) <= _ADJACENT
-        return _NO_STEP if is_near and self._space.is_clear(self._start, point) else None
+        return _NO_STEP if can_hop else None
+
+    def _would_loop(self, point: Point) -> bool:
+        """Whether a robot that has overshot by a mere slip would have to go all the way round."""
+        return 0 < wrong_way(self._space.traffic, self._start, point) <= LONGEST_SLIP
 
     def reachable_outwards(self, point: Point, reach: float) -> Iterator[NDArray[np.int64]]:
         """Like `free_cells_outwards`, for the cells that can be reached."""
@@ -81,7 +94,17 @@ class Router:
         regions = self._search.prepared.regions(self._deadline)
         wanted = [regions[y, x] for x, y in self._departures]
         for ring in free_cells_outwards(self._space, point, reach, self._deadline):
-            yield ring[np.isin(regions[ring[:, 1], ring[:, 0]], wanted)]
+            joined = ring[np.isin(regions[ring[:, 1], ring[:, 0]], wanted)]
+            yield self._downstream(joined) if self._space.field.one_way.size else joined
+
+    def _downstream(self, cells: NDArray[np.int64]) -> NDArray[np.int64]:
+        """Return those of some free cells that the one-way zones let the robot reach."""
+        diagonal = self._search.prepared.graph.diagonal
+        sweep = Sweep(Targets(self._space.field, cells, diagonal=diagonal))
+        is_reached = np.zeros(len(cells), np.bool_)
+        for first in self._departures:
+            is_reached |= sweep.to_all(first, self._deadline)[0] < np.inf
+        return cells[is_reached]
 
     def _to_nearest(self, goal: Point, tolerance: float) -> tuple[Route, Point] | None:
         reach = tolerance + LINK_SLACK

@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from astar_planner.collision.obstacles import is_clear
 from astar_planner.core.geometry import distance, point, put
 from astar_planner.core.kernels import allocating_kernel, kernel
 from astar_planner.core.units import Floats
 from astar_planner.core.watch import must_stop
-from astar_planner.costmap.terrain import Terrain, cell_cost, line_cost
+from astar_planner.costmap.terrain import Terrain, can_drive, cell_cost, line_cost
 
 # A line is up to 8% shorter than grid steps. Were it free to spend all that on passing nearer to
 # obstacles, long lines would graze corners and leave the middle of corridors.
@@ -61,7 +60,7 @@ def _beats_the_route(terrain: Terrain, route: Floats, tally: Floats) -> bool:
     goal = point(route, -1)
     ceiling = max(tally[0, _CEILING], tally[-1, _CEILING])
     cheap = line_cost(terrain, start, goal, ceiling) <= tally[-1, _COST]
-    return bool(cheap and is_clear(terrain.obstacles, start, goal, terrain.radius))
+    return bool(cheap and can_drive(terrain, start, goal))
 
 
 @kernel
@@ -101,4 +100,4 @@ def _is_shortcut(terrain: Terrain, route: Floats, tally: Floats, first: int, las
     saving = tally[last, _LENGTH] - tally[first, _LENGTH] - distance(a, b)
     budget = tally[last, _COST] - tally[first, _COST] - (1 - _SHARE_OF_SAVING_TO_SPEND) * saving
     cheap = line_cost(terrain, a, b, ceiling) <= budget * (1 + 1e-9)
-    return bool(cheap and is_clear(terrain.obstacles, a, b, terrain.radius))
+    return bool(cheap and can_drive(terrain, a, b))

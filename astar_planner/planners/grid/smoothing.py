@@ -66,7 +66,8 @@ def smooth_and_space(
     def smoothed(terrain: Terrain) -> Floats | None:
         # A shortcut tends to run on past the obstacle that bends it, so pull from both ends.
         rough = space_evenly(terrain, shorten(terrain, route), _SECOND_PULL_SPACING, _ANY_TURN)
-        taut = backwards(shorten(terrain, backwards(rough)))
+        traffic = terrain.traffic._replace(directions=-terrain.traffic.directions)
+        taut = backwards(shorten(terrain._replace(traffic=traffic), backwards(rough)))
         curve = round_corners(terrain, taut, config.widest_corner)
         path = spaced(terrain, curve, 2 * ARC_STEP)
         is_cheap = polyline_cost(terrain, path) <= _COST_ALLOWANCE * polyline_cost(terrain, route)

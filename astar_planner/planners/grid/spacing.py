@@ -5,13 +5,12 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from astar_planner.collision.obstacles import is_clear
 from astar_planner.core.deadline import Deadline
 from astar_planner.core.geometry import distance, point, put, turn_at
 from astar_planner.core.kernels import allocating_kernel, inlined, kernel
 from astar_planner.core.units import Floats, Point
 from astar_planner.core.watch import must_stop
-from astar_planner.costmap.terrain import Terrain
+from astar_planner.costmap.terrain import Terrain, can_drive
 
 # In cells: how far a step may pass from a bend that it cuts.
 _LARGEST_CUT = 0.1
@@ -80,7 +79,7 @@ def _spread(terrain: Terrain, run: Floats, along: NDArray[np.float64], out: Floa
                 deepest = depth
         if deepest > _LARGEST_CUT:
             return worst
-        if deepest > 1e-9 and not is_clear(terrain.obstacles, a, b, terrain.radius):
+        if deepest > 1e-9 and not can_drive(terrain, a, b):
             return worst
     return 0
 

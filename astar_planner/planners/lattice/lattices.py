@@ -45,7 +45,10 @@ class Lattices:
 
     def steering(self, config: CellConfig) -> SteeringContext:
         """Return the robot on this map, for kernels."""
-        return SteeringContext(self.model, self.checker, self._space.proximity, config.path_spacing)
+        space = self._space
+        return SteeringContext(
+            self.model, self.checker, space.proximity, config.path_spacing, space.traffic
+        )
 
     def search_at(self, pitch: int, deadline: Deadline) -> LatticeSearch:
         """Return the search of the lattice with a node on every `pitch`-th cell."""
@@ -65,7 +68,7 @@ class Lattices:
 
     def _refresh_nodes(self, changes: list[Box]) -> None:
         for search in self._searches.values():
-            search.lattice.refresh(self._space.obstacles, changes)
+            search.lattice.refresh(self._space, changes)
 
     @contextmanager
     def for_now(self, change: Box, deadline: Deadline) -> Iterator[None]:

@@ -16,6 +16,7 @@ from astar_planner.search.grid.graph import Graph
 from astar_planner.search.grid.moves import NO_MOVE, STEP_X, STEP_Y
 from astar_planner.search.grid.successors import (
     ALL_MOVES,
+    Beside,
     beside,
     legal_moves,
     one_way_moves,
@@ -80,10 +81,10 @@ def mark_dead_ends(graph: Graph, tile: Box, slopes: Slopes) -> None:
     count = _find_slopes(graph, tile, corner, slopes)
     for arrival in range(8):
         for turn in (1, -1):
-            _add_turns(slopes, count, arrival, turn, graph.diagonal)
+            _add_turns(graph, slopes, count, arrival, turn)
     for slot in range(count):
         _follow_back(slopes, dead_ends, slot)
-    if not graph.diagonal or len(graph.one_way):
+    if not graph.diagonal or graph.backwards:
         return
     for slot in range(count):
         place = int(slopes.places[slot])
@@ -128,14 +129,21 @@ def _find_slopes(graph: Graph, tile: Box, corner: int, slopes: Slopes) -> int:
 
 
 @inlined
-def _add_turns(slopes: Slopes, count: int, arrival: int, turn: int, diagonal: bool) -> None:
+def _add_turns(graph: Graph, slopes: Slopes, count: int, arrival: int, turn: int) -> None:
     here = slopes.around[_HERE]
     ahead = slopes.around[(arrival + turn) & 7]
     side = slopes.around[(arrival + 2 * turn) & 7]
     behind = slopes.around[(arrival + 3 * turn) & 7]
+    parent = slopes.around[(arrival + 4) & 7]
     for slot in range(count):
-        costs = np.float64(ahead[slot]), np.float64(side[slot]), np.float64(behind[slot])
-        moves = 1 << arrival | useful_turns(np.float64(here[slot]), costs, arrival, turn, diagonal)
+        costs = Beside(
+            np.float64(here[slot]),
+            np.float64(ahead[slot]),
+            np.float64(side[slot]),
+            np.float64(behind[slot]),
+            np.float64(parent[slot]),
+        )
+        moves = 1 << arrival | useful_turns(graph, costs, arrival, turn)
         slopes.useful[slot] |= np.uint64(moves) << np.uint64(8 * arrival)
 
 
@@ -204,6 +212,8 @@ def _is_in_a_dear_lane(
         if int(np.int64(ways >> np.uint64(8 * move))) & ALL_MOVES != 1 << move:
             break
         cell += step
+        if len(graph.one_way) and graph.one_way[cell + aside] | graph.one_way[cell + step]:
+            break
         change += costs[np.uint64(cell + aside)] * (1.0 if stay else _ROOT_2)
         stay += costs[np.uint64(cell)]
         back = (_ROOT_2 - 1) * costs[np.uint64(cell + step)]

@@ -103,7 +103,7 @@ def moves_from(graph: Graph, cell: int, arrival: int, on_the_flat: bool) -> int:
     if arrival != NO_MOVE and on_the_flat:
         return moves & moves_on_the_flat(arrival, graph.diagonal)
     if arrival != NO_MOVE and is_uniform:
-        moves &= useful_moves(graph.costs, cell, graph.stride, graph.diagonal, arrival)
+        moves &= useful_moves(graph, cell, arrival)
     return moves & legal_moves(graph.costs, cell, graph.stride, graph.diagonal)
 
 

@@ -26,6 +26,8 @@ class Graph(NamedTuple):
     diagonal: bool
     cheapest: float
     landmarks: NDArray[np.float32]
+    backwards: bool = False
+    """Whether each move stands for the opposite one, as in a search from the goal."""
     cheapened: Box = NOWHERE
     """A box around every cell that has become cheaper since the landmarks were measured."""
     past_cheapened: float = 0.0

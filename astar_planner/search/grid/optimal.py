@@ -92,7 +92,8 @@ def _expand(
         if dead_ends_at(graph, x + (steps - 1) * dx, y + (steps - 1) * dy, goal) >> move & 1:
             continue
         reached = cell + steps * (dx + dy * graph.stride)
-        total = cost + steps * STEP_LENGTH[move] * graph.costs[np.uint64(reached)]
+        entered = cell if graph.backwards else reached
+        total = cost + steps * STEP_LENGTH[move] * graph.costs[np.uint64(entered)]
         visit = visits[np.uint64(reached)]
         history = 0
         if visit["stamp"] == query.stamp:

@@ -111,6 +111,7 @@ class Prepared:
         field = self._field
         boxes = [field.affected_by(change) for change in changes]
         self._version += 1
+        self.graph = self.graph._replace(one_way=field.one_way.ravel())
         if self._regions is None and self._floor is None:
             for box in boxes:
                 field.forget(box)
@@ -125,9 +126,13 @@ class Prepared:
             for tile_x, tile_y in tiles_in(field.grown(box, 1)):
                 self.surveyor.survey(self.graph, tile_x, tile_y)
         if newly_blocked > _SHARE_OF_A_NEW_MAP * field.padded.size:
-            self._floor = CostFloor(field)
-            self._renewal = None
-            self._suits_the_map = False
+            self.expect_to_last()
+
+    def expect_to_last(self) -> None:
+        """Have the next renewal measure the costs as they are now. Till then, all stays valid."""
+        self._floor = self._floor and CostFloor(self._field)
+        self._renewal = None
+        self._suits_the_map = False
 
     def inherit(self, old: "Prepared", dx: int, dy: int) -> None:
         """Take over the landmarks of a map whose cell (0, 0) is this new one's (dx, dy)."""

@@ -12,7 +12,7 @@ from astar_planner.search.grid import expansion, greedy, optimal
 from astar_planner.search.grid.graph import Graph
 from astar_planner.search.grid.tiles import Surveyor
 from astar_planner.search.grid.visits import Visits, trace
-from astar_planner.search.queue import new_queue, with_room
+from astar_planner.search.queue import front, new_queue, with_room
 from astar_planner.search.slices import FINISHED, NEEDS_ROOM, NEEDS_TILE, PAUSED
 
 
@@ -52,23 +52,33 @@ class Runner:
 
     def finish(self, deadline: Deadline) -> CellRoute | None:
         """Return the route, or None if there is none under the limit."""
-        graph = self._graph
-        query = self._query
-        records = self.visits.records
-        advance = greedy.advance if query.weight > 1 else optimal.advance
-        state = self._progress[0]
         while self._status != FINISHED:
-            deadline.check()
-            if self._status == NEEDS_ROOM:
-                self._queue = with_room(self._queue, deadline)
-            elif self._status == NEEDS_TILE:
-                row, column = divmod(int(state["pending"]), graph.stride)
-                self._surveyor.survey(graph, (column - 1) >> TILE_SHIFT, (row - 1) >> TILE_SHIFT)
-            self._status = advance(graph, query, records, self._queue, self._progress)
-            self.expanded = int(state["expanded"])
-        if state["found"]:
-            self._route = CellRoute(*trace(graph, query.goal, records, deadline))
+            self._run_a_slice(deadline)
+        if self._progress[0]["found"]:
+            route = trace(self._graph, self._query.goal, self.visits.records, deadline)
+            self._route = CellRoute(*route)
         return self._route
+
+    def advance(self, deadline: Deadline) -> float:
+        """Run a slice of a search with no heuristic. Return a cost under which cells are final."""
+        self._run_a_slice(deadline)
+        if self._status == NEEDS_TILE:
+            waiting = self.visits.records["cost"][self._progress[0]["pending"]]
+            return min(front(self._queue), float(waiting))
+        return front(self._queue)
+
+    def _run_a_slice(self, deadline: Deadline) -> None:
+        graph = self._graph
+        state = self._progress[0]
+        deadline.check()
+        if self._status == NEEDS_ROOM:
+            self._queue = with_room(self._queue, deadline)
+        elif self._status == NEEDS_TILE:
+            row, column = divmod(int(state["pending"]), graph.stride)
+            self._surveyor.survey(graph, (column - 1) >> TILE_SHIFT, (row - 1) >> TILE_SHIFT)
+        advance = greedy.advance if self._query.weight > 1 else optimal.advance
+        self._status = advance(graph, self._query, self.visits.records, self._queue, self._progress)
+        self.expanded = int(state["expanded"])
 
     def lower_bound(self) -> float:
         """Return a cost that no route is under. A greedy search shows none."""

@@ -7,6 +7,7 @@ optimal route survives.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +22,16 @@ ALL_MOVES = 0b11111111
 _ROOT_2 = math.sqrt(2)
 _STRAIGHT_MOVES = 0b01010101
 _MOVES_ALONG_Y = 0b01000100
+
+
+class Beside(NamedTuple):
+    """A cell's cost, and those of its neighbours one to four turns from the way it was entered."""
+
+    here: float
+    ahead: float
+    side: float
+    behind: float
+    parent: float
 
 
 @inlined
@@ -50,50 +61,61 @@ def one_way_moves(graph: Graph, cell: int) -> tuple[int, bool]:
     moves = ALL_MOVES
     is_uniform = True
     if len(graph.one_way):
+        own = int(graph.one_way[np.uint64(cell)])
         for move in range(8):
             barred = graph.one_way[np.uint64(cell + STEP_X[move] + graph.stride * STEP_Y[move])]
             moves ^= barred & 1 << move
-            is_uniform &= barred == graph.one_way[np.uint64(cell)]
+            is_uniform &= barred == own
+        if graph.backwards:
+            moves = ALL_MOVES & ~(own << 4 | own >> 4)
     return moves, is_uniform
 
 
 @inlined
-def useful_moves(costs: Costs, cell: int, stride: int, diagonal: bool, arrival: int) -> int:
+def useful_moves(graph: Graph, cell: int, arrival: int) -> int:
     """Return the moves, legal or not, that are not pruned after entering `cell` by `arrival`."""
+    costs = graph.costs
     here = np.float64(costs[np.uint64(cell)])
+    parent = beside(costs, cell, graph.stride, arrival + 4)
     useful = 1 << arrival
     for turn in (1, -1):
-        ahead = beside(costs, cell, stride, arrival + turn)
-        side = beside(costs, cell, stride, arrival + 2 * turn)
-        behind = beside(costs, cell, stride, arrival + 3 * turn)
-        useful |= useful_turns(here, (ahead, side, behind), arrival, turn, diagonal)
+        ahead = beside(costs, cell, graph.stride, arrival + turn)
+        side = beside(costs, cell, graph.stride, arrival + 2 * turn)
+        behind = beside(costs, cell, graph.stride, arrival + 3 * turn)
+        useful |= useful_turns(graph, Beside(here, ahead, side, behind, parent), arrival, turn)
     return useful
 
 
 @inlined
-def useful_turns(
-    here: float, one_side: tuple[float, float, float], arrival: int, turn: int, diagonal: bool
-) -> int:
-    """Return the moves to one side that are not pruned, given the costs one to three turns on."""
-    ahead, side, behind = one_side
-    if not diagonal:
+def useful_turns(graph: Graph, costs: Beside, arrival: int, turn: int) -> int:
+    """Return the moves to one side that are not pruned: a veer to `ahead`, a swerve to `side`."""
+    here, ahead, side, behind, parent = costs
+    shielded = behind == np.inf  # so the parent cannot step diagonally to `side`
+    if not graph.diagonal:
         veer = False
-        swerve = behind > here if is_ray(arrival, diagonal) else behind >= here
+        swerve = behind > here if is_ray(arrival, graph.diagonal) else behind >= here
+    elif graph.backwards and arrival & 1:
+        veer = not (side < np.inf) & (_ROOT_2 * (behind - parent) < here - parent)
+        swerve = parent + behind >= _ROOT_2 * (parent + here)
+    elif graph.backwards:
+        veer = shielded | (side - parent > _ROOT_2 * (here - parent))
+        swerve = shielded | (_ROOT_2 * parent >= parent + here)
     elif arrival & 1:
         veer = not (side < np.inf) & (behind - ahead < _ROOT_2 * (here - ahead))
         swerve = behind + side >= _ROOT_2 * (here + side)
     else:
-        shielded = behind == np.inf  # so the parent cannot step diagonally to `side`
-        veer = bool(shielded | (_ROOT_2 * (side - ahead) > here - ahead))
+        veer = shielded | (_ROOT_2 * (side - ahead) > here - ahead)
         swerve = shielded | (_ROOT_2 * side >= here + side)
     return int(veer) << ((arrival + turn) & 7) | int(swerve) << ((arrival + 2 * turn) & 7)
 
 
 @inlined
 def moves_on_the_flat(arrival: int, diagonal: bool) -> int:
-    """Return `useful_moves` for a flat cell, without looking at it."""
-    left = useful_turns(1.0, (1.0, 1.0, 1.0), arrival, 1, diagonal)
-    return 1 << arrival | left | useful_turns(1.0, (1.0, 1.0, 1.0), arrival, -1, diagonal)
+    """Return what `useful_moves` would for a flat cell, without looking at it."""
+    if is_ray(arrival, diagonal):
+        return 1 << arrival
+    turn = 1 if diagonal else 2
+    return 1 << arrival | 1 << ((arrival + turn) & 7) | 1 << ((arrival - turn) & 7)
 
 
 @inlined

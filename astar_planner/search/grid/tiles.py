@@ -19,9 +19,12 @@ class Surveyor:
 
     def survey(self, graph: Graph, tile_x: int, tile_y: int) -> None:
         """Work out one tile of the field's graph, unless that is done."""
+        if not graph.surveyed[tile_y, tile_x]:
+            self._work_out(graph, tile_x, tile_y)
+            graph.surveyed[tile_y, tile_x] = True
+
+    def _work_out(self, graph: Graph, tile_x: int, tile_y: int) -> None:
         field = self.field
-        if field.surveyed[tile_y, tile_x]:
-            return
         field.fill(tile_x, tile_y)
         left = tile_x * TILE
         bottom = tile_y * TILE
@@ -30,7 +33,6 @@ class Surveyor:
             mark_dead_ends(graph, tile, self._slopes)
         else:
             graph.dead_ends[tile_y, tile_x] = 0
-        field.surveyed[tile_y, tile_x] = True
 
 
 @kernel

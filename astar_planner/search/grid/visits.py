@@ -11,6 +11,7 @@ from astar_planner.search.grid.graph import Graph, position_of
 from astar_planner.search.grid.moves import STEP_LENGTH, STEP_X, STEP_Y
 
 _VISIT = np.dtype([("cost", "f8"), ("stamp", "u2"), ("flags", "u1"), ("steps", "u1")])
+BYTES_A_CELL = _VISIT.itemsize
 _LAST_STAMP = np.iinfo(_VISIT["stamp"]).max
 _NO_CELL = -1
 _PIECE = 50_000
@@ -50,6 +51,11 @@ class Visits:
             self._first_stamp = 1
         self._stamp += 1
         return self._stamp
+
+    def costs_at(self, cells: NDArray[np.int64]) -> NDArray[np.float64]:
+        """Return the present search's best costs so far; infinite where it has not stopped."""
+        is_reached = self.records["stamp"][cells] == self._stamp
+        return np.where(is_reached, self.records["cost"][cells], np.inf)
 
     def reached(self) -> NDArray[np.bool_]:
         """Return, for each cell, whether a search of the last request stopped on it."""

@@ -190,10 +190,11 @@ def _try(steering: SteeringContext, bins: Bins, side: Side, state: int, as_array
         and _has_room_beside(steering, there, gap)
     ):
         return _TAKEN
-    if gap + parent["gap"] < travel + 2 * least_gap_for(steering, motion):
-        start = here if side.time > 0 else there
-        if nearness_cost(steering, start, as_array, np.inf) == np.inf:
-            return _BLOCKED
+    start = here if side.time > 0 else there
+    is_tight = gap + parent["gap"] < travel + 2 * least_gap_for(steering, motion)
+    needs_a_check = is_tight or len(steering.traffic.rule_of) > 0
+    if needs_a_check and nearness_cost(steering, start, as_array, np.inf) == np.inf:
+        return _BLOCKED
     price = abs(motion.length) * pace(motion)
     if not motion.length:
         price = steering.model.spin_price * abs(motion.turn)

@@ -12,6 +12,7 @@ from astar_planner.core.units import Box, Cell, Floats
 from astar_planner.costmap.configuration_space import ConfigurationSpace
 from astar_planner.costmap.cost_field import CostField, Costs
 from astar_planner.costmap.proximity import Proximity
+from astar_planner.costmap.traffic import Traffic, is_against
 from astar_planner.robot.primitive_table import PrimitiveSet, Spans
 
 BORDER = 2
@@ -32,6 +33,7 @@ class Nodes(NamedTuple):
     """Of every cell, padded."""
     proximity: Proximity
     inscribed_radius: float
+    traffic: Traffic
 
 
 class Lattice:
@@ -58,12 +60,13 @@ class Lattice:
             clearances.padded,
             space.proximity,
             space.body.inscribed_radius,
+            space.traffic,
         )
         self._body_reach = int(space.body.circumscribed_radius) + 3
 
-    def refresh(self, obstacles: Obstacles, changes: list[Box]) -> None:
+    def refresh(self, space: ConfigurationSpace, changes: list[Box]) -> None:
         """Look at new obstacles, and forget the blocks that some changed boxes can affect."""
-        self.nodes = self.nodes._replace(obstacles=obstacles)
+        self.nodes = self.nodes._replace(obstacles=space.obstacles, traffic=space.traffic)
         margin = self.moves.reach + BORDER + 1 + self._body_reach // self.pitch + 1
         for box in (field.affected_by(box) for box in changes for field in self._fields.values()):
             left, bottom, right, top = (edge // self.pitch + BORDER for edge in box)
@@ -140,6 +143,17 @@ def spans_are_clear(nodes: Nodes, node: int, spans: Spans) -> bool:
             value = obstacles.values[np.uint64(row), np.uint64(column)]
             if blocks(obstacles, value) | (value == inscribed):
                 return False
+    return True
+
+
+@kernel
+def track_is_allowed(nodes: Nodes, node: int, track: Floats) -> bool:
+    """Whether a move's track, placed at a node, keeps to the one-way zones."""
+    x, y = cell_of(nodes, node)
+    for mark in range(len(track)):
+        heading = track[mark, 2], track[mark, 3]
+        if is_against(nodes.traffic, x + track[mark, 0], y + track[mark, 1], heading):
+            return False
     return True
 
 

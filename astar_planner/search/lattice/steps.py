@@ -17,6 +17,7 @@ from astar_planner.search.lattice.nodes import (
     cell_of,
     least_clearance,
     spans_are_clear,
+    track_is_allowed,
 )
 from astar_planner.search.lattice.tree import CLOSED, REOPENED, SPARE, Tree, claim, item_of
 from astar_planner.search.queue import Queue, is_full, least_key, pop, push
@@ -169,10 +170,13 @@ def advance(
 
 @inlined
 def body_cost(nodes: Nodes, table: PrimitiveTable, move: Any, node: int, clearance: float) -> float:
-    """Return what a move's nearness to obstacles costs; infinite if it sweeps any of them.
+    """Return what a move's nearness to obstacles costs; infinite if it is not clear or allowed.
 
     `clearance` is the least along its chain. Cells are read only if no clearance vouches for them.
     """
+    track = table.marks[move["first_mark"] : move["last_mark"]]
+    if len(nodes.traffic.rule_of) and not track_is_allowed(nodes, node, track):
+        return np.inf
     is_clear = clearance > move["clearance"]
     cost = 0.0
     if clearance < move["outline_reach"] + nodes.proximity.band and move["travel"]:
