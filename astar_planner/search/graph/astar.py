@@ -1,122 +1,132 @@
-"""A* on any graph."""
+"""A* on any graph (Hart, Nilsson and Raphael, 1968)."""
 
-import heapq
 import math
-import operator
-from collections.abc import Callable, Hashable, Iterable, Iterator
-from dataclasses import dataclass
-from typing import Any, Generic, NamedTuple, TypeVar
+from collections.abc import Callable, Iterator
+from heapq import heappop, heappush
+from typing import Any, Generic
 
-from astar_planner.errors import ErrorCode, PlanningError
-
-Node = TypeVar("Node", bound=Hashable)
-Neighbors = Callable[[Node], Iterable[tuple[Node, float]]]
-
-
-@dataclass(frozen=True)
-class GraphResult(Generic[Node]):
-    """A path from start to goal, its cost, and how many nodes were expanded to find it."""
-
-    path: list[Node]
-    cost: float
-    expanded: int
-
-
-@dataclass(frozen=True, eq=False)
-class _TieBreak:
-    """Puts the smaller node first or, if nodes cannot be compared, the first discovered."""
-
-    node: Any
-    discovery: int
-
-    def __lt__(self, other: "_TieBreak") -> bool:
-        try:
-            if self.node < other.node or other.node < self.node:
-                return bool(self.node < other.node)
-        except TypeError:
-            pass
-        return self.discovery < other.discovery
-
-
-class _Entry(NamedTuple):
-    priority: float
-    h: float
-    tie_break: _TieBreak
-    g: float
+from astar_planner.core.deadline import Cancelled
+from astar_planner.search.graph.adapters import NetworkxEdges, as_neighbors
+from astar_planner.search.graph.problem import (
+    Budget,
+    GoalTest,
+    Heuristic,
+    Neighbors,
+    Node,
+    bad_cost,
+    bad_estimate,
+    checked_estimate,
+    goal_test,
+    no_estimate,
+)
+from astar_planner.search.graph.result import GraphResult, no_path, path_to
 
 
 class BestFirst(Generic[Node]):
-    """The search loop. Iterating it yields each node once it has been removed and expanded.
-
-    The frontier is ordered by `priority(g, h)`. The last node is the goal, if that is reachable.
-    """
+    """The search loop. Its frontier is ordered by `priority(g, h)`, or by g + h without one."""
 
     def __init__(
         self,
         start: Node,
-        goal: Node,
+        goal: Node | GoalTest[Node],
         neighbors: Neighbors[Node],
-        heuristic: Callable[[Node], float],
-        priority: Callable[[float, float], float] = operator.add,
+        heuristic: Heuristic[Node],
+        priority: Callable[[float, float], float] | None = None,
     ) -> None:
-        self.best: dict[Node, float] = {}
-        self.expanded = 0
-        self._goal = goal
-        self._neighbors = neighbors
+        self.best: dict[Node, float] = {start: 0.0}
+        self.parents: dict[Node, Node] = {}
+        self.result: GraphResult[Node] | None = None
+        self._is_goal = goal_test(start, goal)
+        self._neighbors = as_neighbors(neighbors, start)
         self._heuristic = heuristic
         self._priority = priority
-        self._parents: dict[Node, Node] = {}
-        self._tie_breaks: dict[Node, _TieBreak] = {}
-        self._heap: list[_Entry] = []
-        self._reach(start, 0.0)
+        # An entry is (priority, h, tie-break, g, node).
+        h = checked_estimate(heuristic, start)
+        self._heap: list[tuple[float, float, Any, float, Node]] = [(h, h, start, 0.0, start)]
+        self._discovery: dict[Node, int] | None = None
+        if isinstance(start, frozenset):  # `<` between sets raises nothing, but is no order
+            self._break_ties_by_discovery()
 
-    def __iter__(self) -> Iterator[Node]:
-        while self._heap:
-            _, _, tie_break, g = heapq.heappop(self._heap)
-            node = tie_break.node
-            if g > self.best[node]:
+    def removals(self, budget: Budget, *, stepwise: bool) -> Iterator[Node]:
+        """Search until `result` is set or the frontier is empty. `stepwise` yields each removal.
+
+        A call costs as much as the rest of an edge's work, so this loop makes few of them.
+        """
+        heap, best, parents, discovery = self._heap, self.best, self.parents, self._discovery
+        is_goal, heuristic, priority = self._is_goal, self._heuristic, self._priority
+        neighbors, infinity = self._neighbors, math.inf
+        rows = weight = None
+        if isinstance(neighbors, NetworkxEdges) and not neighbors.has_parallel_edges:
+            rows, weight = neighbors.rows, neighbors.weight
+        is_watched = stepwise or budget.is_limited
+        expanded = 0
+        while heap:
+            _, _, _, g, node = heap[0]
+            try:
+                heappop(heap)
+            except TypeError:
+                discovery = self._break_ties_by_discovery()
+            if g > best[node]:
                 continue
-            if node == self._goal:
+            if is_goal(node):
+                self.result = GraphResult(path_to(node, parents), g, expanded)
                 yield node
                 return
-            self.expanded += 1
-            for neighbor, cost in self._neighbors(node):
-                if not cost >= 0:
-                    edge = f"the edge {node!r} to {neighbor!r}"
-                    raise ValueError(f"{edge} costs {cost}, not 0 or more")
-                if g + cost < self.best.get(neighbor, math.inf):
-                    self._parents[neighbor] = node
-                    self._reach(neighbor, g + cost)
-            yield node
+            if is_watched:
+                budget.spend()
+            expanded += 1
+            for neighbor, edge in neighbors(node) if rows is None else rows[node].items():
+                cost = edge if rows is None else edge.get(weight, 1)  # type: ignore[union-attr]
+                total = g + cost
+                if not total > g and not cost >= 0:
+                    raise bad_cost(node, neighbor, cost)
+                if total < best.get(neighbor, infinity):
+                    h = heuristic(neighbor)
+                    f = total + h if priority is None else priority(total, h)
+                    if f != f:
+                        raise bad_estimate(neighbor)
+                    best[neighbor] = total
+                    parents[neighbor] = node
+                    tie_break: Any = neighbor
+                    if discovery is not None:
+                        tie_break = discovery.setdefault(neighbor, len(discovery))
+                    try:
+                        heappush(heap, (f, h, tie_break, total, neighbor))
+                    except TypeError:
+                        discovery = self._break_ties_by_discovery()
+            if stepwise:
+                yield node
 
-    def _reach(self, node: Node, g: float) -> None:
-        h = self._heuristic(node)
-        if math.isnan(h):
-            raise ValueError(f"the heuristic of {node!r} is {h}")
-        self.best[node] = g
-        tie_break = self._tie_breaks.setdefault(node, _TieBreak(node, len(self._tie_breaks)))
-        heapq.heappush(self._heap, _Entry(self._priority(g, h), h, tie_break, g))
+    def _break_ties_by_discovery(self) -> dict[Node, int]:
+        """Mend the heap once two nodes could not be compared. That loses none of its entries."""
+        self._heap[:] = self._by_discovery()
+        self._discovery = self._numbered()
+        return self._discovery
+
+    def _numbered(self) -> dict[Node, int]:
+        return {node: number for number, node in enumerate(self.best)}
+
+    def _by_discovery(self) -> list[tuple[float, float, Any, float, Node]]:
+        numbers = self._numbered()
+        return sorted((f, h, numbers[node], g, node) for f, h, _, g, node in self._heap)
 
     def frontier(self) -> list[tuple[Node, float, float, float]]:
         """Return (node, g, h, priority) for each waiting node, in the order of their removal."""
-        waiting = (
-            entry for entry in sorted(self._heap) if entry.g == self.best[entry.tie_break.node]
-        )
-        return [(tie_break.node, g, h, priority) for priority, h, tie_break, g in waiting]
-
-    def path_to(self, node: Node) -> list[Node]:
-        """Return the best way yet from the start to a discovered node."""
-        path = [node]
-        while path[-1] in self._parents:
-            path.append(self._parents[path[-1]])
-        return path[::-1]
+        try:
+            entries = sorted(self._heap)
+        except TypeError:
+            entries = self._by_discovery()
+        return [(node, g, h, f) for f, h, _, g, node in entries if g == self.best[node]]
 
 
 def astar(
     start: Node,
-    goal: Node,
+    goal: Node | GoalTest[Node],
     neighbors: Neighbors[Node],
-    heuristic: Callable[[Node], float] = lambda _: 0.0,
+    heuristic: Heuristic[Node] = no_estimate,
+    *,
+    max_expansions: int | None = None,
+    cancelled: Cancelled = None,
 ) -> GraphResult[Node]:
     """Find a path that is the cheapest if `heuristic` never overestimates.
 
@@ -125,17 +135,19 @@ def astar(
 
     Args:
         start: Any hashable node.
-        goal: The node to reach.
+        goal: The node to reach, or a function that is true of the nodes that will do.
         neighbors: Yields (node, cost) for each edge out of a node. An infinite cost is no edge.
+            A networkx graph serves too.
         heuristic: Estimates the cost from a node to the goal.
+        max_expansions: The most nodes to expand.
+        cancelled: Ends the search once it returns true.
 
     Raises:
-        PlanningError: The goal cannot be reached.
+        PlanningError: NO_VALID_PATH, EXPANSION_LIMIT or CANCELLED.
         ValueError: A cost is negative or NaN, or an estimate is NaN.
     """
     search = BestFirst(start, goal, neighbors, heuristic)
-    for node in search:
-        if node == goal:
-            return GraphResult(search.path_to(node), search.best[node], search.expanded)
-    reached = f"the {len(search.best)} nodes that {start!r} reaches"
-    raise PlanningError(ErrorCode.NO_VALID_PATH, f"{goal!r} is not among {reached}")
+    next(search.removals(Budget(max_expansions, cancelled), stepwise=False), None)
+    if search.result is None:
+        raise no_path(start, goal)
+    return search.result

@@ -1,11 +1,20 @@
 """Looking into the graph search: its steps, and the consistency of a heuristic."""
 
-import operator
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Generic
 
-from astar_planner.search.graph.astar import BestFirst, Neighbors, Node
+from astar_planner.search.graph.adapters import as_neighbors
+from astar_planner.search.graph.astar import BestFirst
+from astar_planner.search.graph.problem import (
+    Budget,
+    GoalTest,
+    Heuristic,
+    Neighbors,
+    Node,
+    no_estimate,
+)
+from astar_planner.search.graph.result import path_to
 
 
 @dataclass(frozen=True)
@@ -24,25 +33,25 @@ class Step(Generic[Node]):
 
 def astar_steps(
     start: Node,
-    goal: Node,
+    goal: Node | GoalTest[Node],
     neighbors: Neighbors[Node],
-    heuristic: Callable[[Node], float] = lambda _: 0.0,
-    priority: Callable[[float, float], float] = operator.add,
+    heuristic: Heuristic[Node] = no_estimate,
+    priority: Callable[[float, float], float] | None = None,
 ) -> Iterator[Step[Node]]:
     """Yield each step of `astar`, where f is `priority(g, h)`. It ends at the goal, if at all."""
     search = BestFirst(start, goal, neighbors, heuristic, priority)
-    for removals, node in enumerate(search, 1):
-        counts = removals, search.expanded, len(search.best)
-        yield Step(node, search.path_to(node), search.frontier(), *counts)
+    budget = Budget()
+    for removals, node in enumerate(search.removals(budget, stepwise=True), 1):
+        counts = removals, budget.expanded, len(search.best)
+        yield Step(node, path_to(node, search.parents), search.frontier(), *counts)
 
 
-def check_heuristic(
-    start: Node, neighbors: Neighbors[Node], heuristic: Callable[[Node], float]
-) -> None:
+def check_heuristic(start: Node, neighbors: Neighbors[Node], heuristic: Heuristic[Node]) -> None:
     """Raise `ValueError` naming an edge along which `heuristic` falls by more than its cost.
 
     Every edge that `start` reaches is looked at, so the graph must be finite.
     """
+    neighbors = as_neighbors(neighbors, start)
     waiting = [start]
     seen = {start}
     for node in waiting:
