@@ -7,37 +7,71 @@ from astar_planner.config import PlannerConfig
 from astar_planner.core.grid_map import GridMap
 from astar_planner.errors import Cause, ErrorCode, PlanningError
 from astar_planner.plan import Plan
-from astar_planner.search.graph.astar import astar
-from astar_planner.search.graph.tracing import astar_steps, check_heuristic
 
 if TYPE_CHECKING:
+    from astar_planner.graph import Graph
     from astar_planner.grid_search import GridSearch
     from astar_planner.maps import load_map
     from astar_planner.planner import Planner
+    from astar_planner.search.graph.adapters import NetworkxEdges
+    from astar_planner.search.graph.ara_star import ara_star
+    from astar_planner.search.graph.astar import astar
+    from astar_planner.search.graph.bidirectional_astar import bidirectional_astar
+    from astar_planner.search.graph.d_star_lite import DStarLite
+    from astar_planner.search.graph.heuristics import PatternDatabase, max_of, sum_of
+    from astar_planner.search.graph.ida_star import ida_star
+    from astar_planner.search.graph.result import GraphResult
+    from astar_planner.search.graph.sma_star import sma_star
+    from astar_planner.search.graph.tracing import astar_steps, check_heuristic
     from astar_planner.search.grid.search import Route
 
 __all__ = [
     "Cause",
+    "DStarLite",
     "ErrorCode",
+    "Graph",
+    "GraphResult",
     "GridMap",
     "GridSearch",
+    "NetworkxEdges",
+    "PatternDatabase",
     "Plan",
     "Planner",
     "PlannerConfig",
     "PlanningError",
     "Route",
+    "ara_star",
     "astar",
     "astar_steps",
+    "bidirectional_astar",
     "check_heuristic",
+    "ida_star",
     "load_map",
+    "max_of",
+    "sma_star",
+    "sum_of",
 ]
 
-# These load numba or Pillow, so they wait until someone asks for them.
+# These wait until someone asks for them. Some load numba or Pillow, and few programs need them all.
 _MODULE_OF = {
+    "DStarLite": "search.graph.d_star_lite",
+    "Graph": "graph",
+    "GraphResult": "search.graph.result",
     "GridSearch": "grid_search",
+    "NetworkxEdges": "search.graph.adapters",
+    "PatternDatabase": "search.graph.heuristics",
     "Planner": "planner",
     "Route": "search.grid.search",
+    "ara_star": "search.graph.ara_star",
+    "astar": "search.graph.astar",
+    "astar_steps": "search.graph.tracing",
+    "bidirectional_astar": "search.graph.bidirectional_astar",
+    "check_heuristic": "search.graph.tracing",
+    "ida_star": "search.graph.ida_star",
     "load_map": "maps",
+    "max_of": "search.graph.heuristics",
+    "sma_star": "search.graph.sma_star",
+    "sum_of": "search.graph.heuristics",
 }
 
 

@@ -16,7 +16,7 @@ from astar_planner.search.graph.problem import (
     bad_cost,
     bad_estimate,
     checked_estimate,
-    goal_test,
+    is_goal_test,
     no_estimate,
 )
 from astar_planner.search.graph.result import GraphResult, no_path, path_to
@@ -36,7 +36,8 @@ class BestFirst(Generic[Node]):
         self.best: dict[Node, float] = {start: 0.0}
         self.parents: dict[Node, Node] = {}
         self.result: GraphResult[Node] | None = None
-        self._is_goal = goal_test(start, goal)
+        self._goal = goal
+        self._test: Any = goal if is_goal_test(start, goal) else None
         self._neighbors = as_neighbors(neighbors, start)
         self._heuristic = heuristic
         self._priority = priority
@@ -53,7 +54,7 @@ class BestFirst(Generic[Node]):
         A call costs as much as the rest of an edge's work, so this loop makes few of them.
         """
         heap, best, parents, discovery = self._heap, self.best, self.parents, self._discovery
-        is_goal, heuristic, priority = self._is_goal, self._heuristic, self._priority
+        goal, test, heuristic, priority = self._goal, self._test, self._heuristic, self._priority
         neighbors, infinity = self._neighbors, math.inf
         rows = weight = None
         if isinstance(neighbors, NetworkxEdges) and not neighbors.has_parallel_edges:
@@ -68,7 +69,7 @@ class BestFirst(Generic[Node]):
                 discovery = self._break_ties_by_discovery()
             if g > best[node]:
                 continue
-            if is_goal(node):
+            if node == goal if test is None else test(node):
                 self.result = GraphResult(path_to(node, parents), g, expanded)
                 yield node
                 return

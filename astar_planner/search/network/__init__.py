@@ -1,0 +1,1 @@
+"""Searches of a large fixed graph, compiled."""

@@ -1,0 +1,1 @@
+"""Small programs that use the searches. Run one as `python -m examples.sliding_puzzle`."""
