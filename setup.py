@@ -43,7 +43,7 @@ setup(
             "ros-nav-msgs",
             "ros-visualization-msgs",
         ],
-        "test": ["hypothesis", "pytest"],
+        "test": ["hypothesis", "networkx", "pytest"],
         "interfaces": [
             "catkin-pkg",
             "cmake<4",
@@ -57,8 +57,10 @@ setup(
         ],
         "lint": ["import-linter", "mypy", "ruff", "types-PyYAML"],
         "benchmark": [
+            "networkx",
             "ompl>=2",
             "opencv-python-headless",
+            "pandana",
             "pyastar2d",
             "pytest",
             "tcod",

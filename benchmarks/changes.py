@@ -8,15 +8,13 @@ import numpy as np
 from astar_planner import GridMap, Planner
 from benchmarks.maps import blobs, centre_distances
 from benchmarks.measure import median_of, milliseconds, table
-from benchmarks.repair import repair_table
 
 
-def change_tables(names: list[str]) -> list[str]:
-    """Return the tables, that of the drives only if warehouse is among `names`."""
+def change_tables() -> list[str]:
+    """Return the table of updates and patches."""
     header = ["Map", "update and a 4 m plan", "OpenCV's distance transform", "share", "patch"]
     title = "A change of 120 x 120 cells to a prepared planner (median ms)"
-    tables = [table(title, header, _update_rows())]
-    return [*tables, repair_table()] if "warehouse" in names else tables
+    return [table(title, header, _update_rows())]
 
 
 def _update_rows() -> Iterator[Any]:
