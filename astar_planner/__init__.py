@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING, Any
 from astar_planner.config import PlannerConfig
 from astar_planner.core.grid_map import GridMap
 from astar_planner.errors import Cause, ErrorCode, PlanningError
-from astar_planner.plan import Plan
+from astar_planner.plan import Matrix, Plan
 
 if TYPE_CHECKING:
+    from astar_planner.core.zone import Zone
     from astar_planner.graph import Graph
     from astar_planner.grid_search import GridSearch
     from astar_planner.maps import load_map
+    from astar_planner.maps.geojson import load_zones
     from astar_planner.planner import Planner
     from astar_planner.search.graph.adapters import NetworkxEdges
     from astar_planner.search.graph.ara_star import ara_star
@@ -33,6 +35,7 @@ __all__ = [
     "GraphResult",
     "GridMap",
     "GridSearch",
+    "Matrix",
     "NetworkxEdges",
     "PatternDatabase",
     "Plan",
@@ -40,6 +43,7 @@ __all__ = [
     "PlannerConfig",
     "PlanningError",
     "Route",
+    "Zone",
     "ara_star",
     "astar",
     "astar_steps",
@@ -47,6 +51,7 @@ __all__ = [
     "check_heuristic",
     "ida_star",
     "load_map",
+    "load_zones",
     "max_of",
     "sma_star",
     "sum_of",
@@ -62,6 +67,7 @@ _MODULE_OF = {
     "PatternDatabase": "search.graph.heuristics",
     "Planner": "planner",
     "Route": "search.grid.search",
+    "Zone": "core.zone",
     "ara_star": "search.graph.ara_star",
     "astar": "search.graph.astar",
     "astar_steps": "search.graph.tracing",
@@ -69,6 +75,7 @@ _MODULE_OF = {
     "check_heuristic": "search.graph.tracing",
     "ida_star": "search.graph.ida_star",
     "load_map": "maps",
+    "load_zones": "maps.geojson",
     "max_of": "search.graph.heuristics",
     "sma_star": "search.graph.sma_star",
     "sum_of": "search.graph.heuristics",

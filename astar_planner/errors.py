@@ -46,6 +46,8 @@ class Cause(_Name):
     COARSE_GRID = "COARSE_GRID"
     UNKNOWN_SPACE = "UNKNOWN_SPACE"
     NO_ROOM_TO_TURN = "NO_ROOM_TO_TURN"
+    KEEPOUT = "KEEPOUT"
+    ONE_WAY = "ONE_WAY"
 
 
 @dataclass(frozen=True)
@@ -73,41 +75,42 @@ class PlanningError(Exception):
         self._given = Reason(reason) if isinstance(reason, str) else reason
 
     @cached_property
-    def _reason(self) -> Reason:
+    def reason(self) -> Reason:
+        """All the fields below, together."""
         return self._given() if callable(self._given) else self._given
 
     @property
     def message(self) -> str:
         """The place, the numbers and the remedy, in words."""
-        return self._reason.message
+        return self.reason.message
 
     @property
     def cause(self) -> Cause | None:
         """What stands in the way."""
-        return self._reason.cause
+        return self.reason.cause
 
     @property
     def place(self) -> tuple[float, float] | None:
         """The (x, y) of the trouble."""
-        return self._reason.place
+        return self.reason.place
 
     @property
     def available(self) -> float | None:
         """The clearance at an occupied end, or the width of a bottleneck."""
-        return self._reason.available
+        return self.reason.available
 
     @property
     def needed(self) -> float | None:
         """What `available` would have to exceed."""
-        return self._reason.needed
+        return self.reason.needed
 
     @property
     def extent(self) -> tuple[float, float, float, float] | None:
         """The map's (least x, least y, greatest x, greatest y), for an end outside it."""
-        return self._reason.extent
+        return self.reason.extent
 
     def __str__(self) -> str:
         return f"{self.code}: {self.message}"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.code, self._reason)
+        return type(self), (self.code, self.reason)

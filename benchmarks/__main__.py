@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+from collections.abc import Callable
 from pathlib import Path
 
 import cv2
@@ -10,6 +11,9 @@ from astar_planner.planners.warm_up import warm_up_fully
 from benchmarks.changes import change_tables
 from benchmarks.chart import save_chart
 from benchmarks.deadlines import deadline_tables
+from benchmarks.fleets import fleet_tables
+from benchmarks.graphs import graph_tables
+from benchmarks.people import people_table
 from benchmarks.maps import MAPS
 from benchmarks.planning import planning_tables
 from benchmarks.room_to_spare import room_tables
@@ -18,38 +22,47 @@ from benchmarks.service import service_tables
 from benchmarks.shapes import shape_tables
 from benchmarks.tight_places import tight_tables
 
-_PARTS = ("search", "planning", "shapes", "tight", "room", "changes", "deadlines", "service")
 _DOCS = Path(__file__).parents[1] / "docs"
 _HEADING = "## Results\n"
 
 
 def main() -> None:
     """Run the parts and maps that the arguments choose."""
+    results: Results = {}
+    parts: dict[str, Callable[[list[str]], list[str]]] = {
+        "search": lambda maps: search_tables(maps, results),
+        "planning": planning_tables,
+        "shapes": shape_tables,
+        "tight": lambda _: tight_tables(),
+        "room": room_tables,
+        "changes": lambda maps: [*change_tables(), people_table(maps)],
+        "fleets": fleet_tables,
+        "deadlines": lambda _: deadline_tables(),
+        "service": service_tables,
+        "graphs": lambda _: graph_tables(),
+    }
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("--parts", nargs="+", choices=_PARTS, default=_PARTS)
+    parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
     parser.add_argument("--maps", nargs="+", choices=MAPS, default=list(MAPS), metavar="MAP")
     parser.add_argument("--write", action="store_true", help="put the results in docs/")
     options = parser.parse_args()
     warm_up_fully()
     logging.disable()
     cv2.setNumThreads(1)
-    results: Results = {}
-    tables = search_tables(options.maps, results) if "search" in options.parts else []
-    tables += planning_tables(options.maps) if "planning" in options.parts else []
-    tables += shape_tables(options.maps) if "shapes" in options.parts else []
-    tables += tight_tables() if "tight" in options.parts else []
-    tables += room_tables(options.maps) if "room" in options.parts else []
-    tables += change_tables(options.maps) if "changes" in options.parts else []
-    tables += deadline_tables() if "deadlines" in options.parts else []
-    tables += service_tables(options.maps) if "service" in options.parts else []
+    tables = [text for name in options.parts for text in parts[name](options.maps)]
     if options.write:
-        page = _DOCS / "benchmarks.md"
-        method = page.read_text().partition(_HEADING)[0]
-        page.write_text(
-            method + "\n".join([_HEADING, *(f"{text}\n" for text in tables)])[:-1] + "\n"
-        )
+        _write(tables)
         if results:
             save_chart(_DOCS / "images/benchmark.png", results)
+
+
+def _write(tables: list[str]) -> None:
+    """Put each table in the place of the one with its title, or else at the end."""
+    page = _DOCS / "benchmarks.md"
+    method, _, old = page.read_text().partition(_HEADING)
+    sections = [f"###{text}".strip() for text in old.split("###")[1:]]
+    by_title = {text.partition("\n")[0]: text for text in (*sections, *tables)}
+    page.write_text(method + "".join([_HEADING, *(f"\n{text}\n" for text in by_title.values())]))
 
 
 if __name__ == "__main__":

@@ -104,7 +104,7 @@ def planner_and_costmap(nav2_file: ParameterFile, prefix: str, *, respawn: bool)
     """Return the two nodes that do the work of Nav2's planner_server, in the namespace `prefix`."""
     clock = {"use_sim_time": LaunchConfiguration("use_sim_time")}
     tf = [(f"/{topic}", f"{prefix}/{topic}") for topic in ("tf", "tf_static")]
-    shown_in_rviz = "costmap", "explored", "markers", "preview"
+    shown_in_rviz = "costmap", "explored", "markers", "preview", "zones"
     planner = Node(
         package="astar_planner",
         executable="planner_server",

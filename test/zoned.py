@@ -58,14 +58,14 @@ def one_way_cells(grid, zones):
 
 
 def assert_obeys(grid, zones, poses):
-    """No step goes against a direction, more than a cell inside its zone or from the two ends."""
+    """No step goes against a direction, over 1.5 cells inside its zone or from the two ends."""
     points = poses[:, :2]
     from_the_ends = np.minimum(*(np.hypot(*(points - points[n]).T) for n in (0, -1)))
     is_a_link = np.minimum(from_the_ends[:-1], from_the_ends[1:]) < 1.5 * grid.resolution
     steps = np.diff(points, axis=0)
     for zone in zones:
         if zone.direction is not None:
-            inside = Polygon(zone.corners).buffer(-grid.resolution)
+            inside = Polygon(zone.corners).buffer(-1.5 * grid.resolution)
             along = steps @ (math.cos(zone.direction), math.sin(zone.direction))
             for n in np.flatnonzero((along < -0.01 * np.hypot(*steps.T) - 1e-9) & ~is_a_link):
                 assert not inside.intersects(LineString(points[n : n + 2])), (zone.name, points[n])

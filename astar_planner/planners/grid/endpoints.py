@@ -14,6 +14,7 @@ from astar_planner.core.kernels import kernel
 from astar_planner.core.units import Cell, Point, centre
 from astar_planner.costmap.configuration_space import ConfigurationSpace
 from astar_planner.costmap.free_cells import free_cells_outwards
+from astar_planner.costmap.traffic import wrong_way
 
 _SLIDES = 8
 LINK_SLACK = 2.0
@@ -44,11 +45,14 @@ def nearest_link(
         cells += [(x, y) for x, y in ring[: _SLIDES - len(cells)].tolist()]
         if cells and (len(cells) == _SLIDES or not len(ring)):
             break
-    links = (
-        Link(_slide(space.obstacles, centre(cell), goal, space.radius), cell) for cell in cells
-    )
+    links = (Link(_nearest_from(space, centre(cell), goal), cell) for cell in cells)
     best = min(links, key=lambda link: math.dist(link.point, goal), default=None)
     return best if best and math.dist(best.point, goal) <= tolerance else None
+
+
+def _nearest_from(space: ConfigurationSpace, origin: Point, goal: Point) -> Point:
+    reached = _slide(space.obstacles, origin, goal, space.radius)
+    return origin if wrong_way(space.traffic, origin, reached) else reached
 
 
 def first_links(
