@@ -13,8 +13,8 @@ from benchmarks.chart import save_chart
 from benchmarks.deadlines import deadline_tables
 from benchmarks.fleets import fleet_tables
 from benchmarks.graphs import graph_tables
-from benchmarks.people import people_table
 from benchmarks.maps import MAPS
+from benchmarks.people import people_table
 from benchmarks.planning import planning_tables
 from benchmarks.room_to_spare import room_tables
 from benchmarks.search import Results, search_tables

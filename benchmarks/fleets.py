@@ -1,6 +1,5 @@
 """One-way zones, the table of costs, and the nearest of many goals."""
 
-import math
 import sys
 import time
 from collections.abc import Iterator

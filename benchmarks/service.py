@@ -6,7 +6,6 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
@@ -21,11 +20,11 @@ from astar_planner import GridMap, Planner
 from astar_planner.maps.office import office
 from astar_planner.ros.messages import grid_from
 from astar_planner.ros.serialised import grid_bytes, path_bytes
-from benchmarks.node_load import BARE_NODE, load_table, prepared_node
 from astar_planner.simulation.client import stamped
 from astar_planner.simulation.sandbox import planner_sandbox
 from benchmarks.maps import MAPS, SHARED, blobs, in_metres, shared_trips
 from benchmarks.measure import each, in_fresh_process, median_of, milliseconds, table
+from benchmarks.node_load import BARE_NODE, load_table, prepared_node
 
 _SERVED = ("blobs 100", "depot", "warehouse", "stata", "blobs 2000", "blobs 4000", "blobs 10000")
 _QUIET = ["--log-level", "error"]

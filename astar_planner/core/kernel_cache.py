@@ -134,9 +134,9 @@ def _described(value: Any) -> object:
 
 
 def _field_names(kinds: Any) -> list[object]:
-    """Return the fields of any named tuples among some types, which their names leave out."""
+    """Return the classes and fields of any named tuples among some types, as names omit them."""
     tuples = (kind for kind in kinds if isinstance(kind, numba.types.BaseTuple))
-    return [(getattr(kind, "fields", ()), _field_names(kind.types)) for kind in tuples]
+    return [(_described(getattr(k, "instance_class", None)), _field_names(k.types)) for k in tuples]
 
 
 @functools.cache

@@ -20,6 +20,7 @@ from astar_planner.search.grid.successors import (
     beside,
     legal_moves,
     one_way_moves,
+    rule_for,
     useful_turns,
 )
 
@@ -30,7 +31,9 @@ _EACH_BYTE = np.uint64(0x0101010101010101)
 _LOW_BITS = np.uint64(0x7F7F7F7F7F7F7F7F)
 # Multiplying by this gathers the lowest bit of each byte in the highest byte.
 _GATHER = np.uint64(0x0102040810204080)
-_CELLS_BETWEEN_LANE_CHECKS = 4
+_CELLS_BETWEEN_LANE_CHECKS = 8
+_ALONG_X = 0b00010001
+_ALONG_Y = 0b01000100
 
 
 class Slopes(NamedTuple):
@@ -81,18 +84,21 @@ def mark_dead_ends(graph: Graph, tile: Box, slopes: Slopes) -> None:
     count = _find_slopes(graph, tile, corner, slopes)
     for arrival in range(8):
         for turn in (1, -1):
-            _add_turns(graph, slopes, count, arrival, turn)
+            _add_turns(slopes, count, rule_for(graph, arrival), arrival, turn)
     for slot in range(count):
         _follow_back(slopes, dead_ends, slot)
     if not graph.diagonal or graph.backwards:
         return
     for slot in range(count):
         place = int(slopes.places[slot])
-        for move in range(0, 8, 2):
-            along = place >> TILE_SHIFT if move & 2 else place
-            is_open = not dead_ends[place] >> move & 1
-            is_due = along % _CELLS_BETWEEN_LANE_CHECKS == 0 and is_open
-            if is_due and _is_in_a_dear_lane(graph, slopes, dead_ends, corner, place, move):
+        x_is_due = place % _CELLS_BETWEEN_LANE_CHECKS == 0
+        y_is_due = (place >> TILE_SHIFT) % _CELLS_BETWEEN_LANE_CHECKS == 0
+        moves = (_ALONG_X if x_is_due else 0) | (_ALONG_Y if y_is_due else 0)
+        moves &= slopes.legal[slot] & ~dead_ends[place]
+        while moves:
+            move = trailing_zeros(moves) & 7
+            moves &= moves - 1
+            if _is_in_a_dear_lane(graph, slopes, dead_ends, corner, place, move):
                 dead_ends[place] |= 1 << move
                 _follow_back(slopes, dead_ends, slot)
 
@@ -129,7 +135,7 @@ def _find_slopes(graph: Graph, tile: Box, corner: int, slopes: Slopes) -> int:
 
 
 @inlined
-def _add_turns(graph: Graph, slopes: Slopes, count: int, arrival: int, turn: int) -> None:
+def _add_turns(slopes: Slopes, count: int, rule: int, arrival: int, turn: int) -> None:
     here = slopes.around[_HERE]
     ahead = slopes.around[(arrival + turn) & 7]
     side = slopes.around[(arrival + 2 * turn) & 7]
@@ -143,7 +149,7 @@ def _add_turns(graph: Graph, slopes: Slopes, count: int, arrival: int, turn: int
             np.float64(behind[slot]),
             np.float64(parent[slot]),
         )
-        moves = 1 << arrival | useful_turns(graph, costs, arrival, turn)
+        moves = 1 << arrival | useful_turns(rule, costs, arrival, turn)
         slopes.useful[slot] |= np.uint64(moves) << np.uint64(8 * arrival)
 
 

@@ -3,7 +3,6 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from astar_planner.core.kernels import inlined, kernel, prefetch
 from astar_planner.core.units import TILE, TILE_SHIFT, Cell
@@ -19,6 +18,7 @@ from astar_planner.search.grid.successors import (
     ray_length,
     useful_moves,
 )
+from astar_planner.search.grid.visits import Pages, claim
 from astar_planner.search.queue import BUCKETS, EMPTY, Queue, pop, push, reset
 
 PROGRESS = np.dtype(
@@ -50,7 +50,7 @@ class Query(NamedTuple):
 
 @kernel
 def begin(
-    graph: Graph, query: Query, visits: NDArray[Any], queue: Queue, progress: Any, limit: float
+    graph: Graph, query: Query, visits: Pages, queue: Queue, progress: Any, limit: float
 ) -> None:
     """Set up a search for a route that costs less than `limit`."""
     estimate = cost_to_go(graph, query, query.start)
@@ -59,7 +59,8 @@ def begin(
     base = min(key, estimate)
     reset(queue, base, max(graph.cheapest / _BUCKETS_PER_STEP, 2 * (key - base) / BUCKETS))
     push(queue, query.start, key, exact=False)
-    record(visits[query.start], query, 0.0, NO_MOVE, 0)
+    x, y = position_of(graph, query.start)
+    record(claim(visits, x, y), query, 0.0, NO_MOVE, 0)
     state = progress[0]
     state["limit"] = limit
     state["nearest"] = np.inf
@@ -135,10 +136,9 @@ def record(visit: Any, query: Query, cost: float, flags: int, steps: int) -> Non
 
 
 @inlined
-def fetch_ahead(graph: Graph, visits: NDArray[Any], cell: int, dx: int, dy: int) -> None:
+def fetch_ahead(graph: Graph, cell: int, dx: int, dy: int) -> None:
     """Start loading what a cell's expansion will read, which is seldom in a cache."""
     stride = graph.stride
     for offset in (dx - stride, dx, dx + stride, 3 * (dx + dy * stride)):
         prefetch(graph.costs, cell + offset)
-        prefetch(visits, cell + offset)
         prefetch(graph.landmarks, (cell + offset) * graph.landmarks.shape[1])

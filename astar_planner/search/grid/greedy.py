@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from astar_planner.core.kernels import inlined, kernel, trailing_zeros
 from astar_planner.core.units import Cell
@@ -22,7 +21,7 @@ from astar_planner.search.grid.graph import Graph, position_of
 from astar_planner.search.grid.heuristics import estimate_at
 from astar_planner.search.grid.moves import NO_MOVE, STEP_LENGTH, STEP_X, STEP_Y
 from astar_planner.search.grid.successors import is_flat
-from astar_planner.search.grid.visits import CLOSED, MOVE_BITS
+from astar_planner.search.grid.visits import CLOSED, MOVE_BITS, Pages, claim, visit_at
 from astar_planner.search.queue import EMPTY, Queue, is_full, push
 from astar_planner.search.slices import (
     FINISHED,
@@ -39,7 +38,7 @@ _DELAY = 150.0
 
 
 @kernel
-def advance(graph: Graph, query: Query, visits: NDArray[Any], queue: Queue, progress: Any) -> int:
+def advance(graph: Graph, query: Query, visits: Pages, queue: Queue, progress: Any) -> int:
     """Run one slice, and say why it ended. After NEEDS_TILE, survey the `pending` cell's tile."""
     state = progress[0]
     goal_x, goal_y = position_of(graph, query.goal)
@@ -49,10 +48,10 @@ def advance(graph: Graph, query: Query, visits: NDArray[Any], queue: Queue, prog
         cell = take(queue, state)
         if cell == EMPTY:
             return FINISHED
-        visit = visits[np.uint64(cell)]
+        x, y = position_of(graph, cell)
+        visit = visit_at(visits, x, y)
         if visit["flags"] & CLOSED:
             continue
-        x, y = position_of(graph, cell)
         if not is_surveyed(graph, x, y):
             state["pending"] = cell
             return NEEDS_TILE
@@ -73,14 +72,14 @@ def advance(graph: Graph, query: Query, visits: NDArray[Any], queue: Queue, prog
 def _expand(
     graph: Graph,
     query: Query,
-    visits: NDArray[Any],
+    visits: Pages,
     queue: Queue,
     cell: int,
     arrival: int,
     position: Cell,
     to_goal: Cell,
 ) -> None:
-    cost = visits[np.uint64(cell)]["cost"]
+    cost = visit_at(visits, position[0], position[1])["cost"]
     prunes = can_prune(graph, cost)
     jumps = prunes and is_flat(graph.flat, position[0], position[1])
     moves = moves_from(graph, cell, arrival if prunes else NO_MOVE, jumps)
@@ -93,7 +92,7 @@ def _expand(
         entry = graph.costs[np.uint64(reached)]
         felt = _AVERSION * entry - (_AVERSION - 1) * graph.cheapest
         total = cost + steps * STEP_LENGTH[move] * felt
-        visit = visits[np.uint64(reached)]
+        visit = claim(visits, position[0] + steps * dx, position[1] + steps * dy)
         if visit["stamp"] == query.stamp:
             is_no_cheaper = total >= visit["cost"] - graph.cheapest * NEGLIGIBLE
             if is_no_cheaper or visit["flags"] & CLOSED:
@@ -104,4 +103,4 @@ def _expand(
         key = total + query.weight * estimate_at(graph, reached, query.goal, left_x, left_y)
         key += min(_DELAY * (entry - graph.cheapest), key - total)
         push(queue, reached, key, exact=False)
-        fetch_ahead(graph, visits, reached, dx, dy)
+        fetch_ahead(graph, reached, dx, dy)

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from astar_planner.core.kernels import inlined, kernel, trailing_zeros
 from astar_planner.core.units import Cell
@@ -24,7 +23,7 @@ from astar_planner.search.grid.graph import Graph, position_of
 from astar_planner.search.grid.heuristics import estimate_at
 from astar_planner.search.grid.moves import NO_MOVE, STEP_LENGTH, STEP_X, STEP_Y
 from astar_planner.search.grid.successors import is_flat
-from astar_planner.search.grid.visits import CLOSED, EVER_CLOSED, MOVE_BITS
+from astar_planner.search.grid.visits import CLOSED, EVER_CLOSED, MOVE_BITS, Pages, claim, visit_at
 from astar_planner.search.queue import EMPTY, Queue, is_full, least_key, push
 from astar_planner.search.slices import (
     FINISHED,
@@ -37,7 +36,7 @@ from astar_planner.search.slices import (
 
 
 @kernel
-def advance(graph: Graph, query: Query, visits: NDArray[Any], queue: Queue, progress: Any) -> int:
+def advance(graph: Graph, query: Query, visits: Pages, queue: Queue, progress: Any) -> int:
     """Run one slice, and say why it ended. After NEEDS_TILE, survey the `pending` cell's tile."""
     state = progress[0]
     goal_x, goal_y = position_of(graph, query.goal)
@@ -47,10 +46,10 @@ def advance(graph: Graph, query: Query, visits: NDArray[Any], queue: Queue, prog
         cell = take(queue, state)
         if cell == EMPTY:
             return FINISHED
-        visit = visits[np.uint64(cell)]
+        x, y = position_of(graph, cell)
+        visit = visit_at(visits, x, y)
         if visit["flags"] & CLOSED:
             continue
-        x, y = position_of(graph, cell)
         if not is_surveyed(graph, x, y):
             state["pending"] = cell
             return NEEDS_TILE
@@ -70,14 +69,14 @@ def advance(graph: Graph, query: Query, visits: NDArray[Any], queue: Queue, prog
 def _expand(
     graph: Graph,
     query: Query,
-    visits: NDArray[Any],
+    visits: Pages,
     queue: Queue,
     cell: int,
     arrival: int,
     position: Cell,
     to_goal: Cell,
 ) -> None:
-    cost = visits[np.uint64(cell)]["cost"]
+    cost = visit_at(visits, position[0], position[1])["cost"]
     prunes = can_prune(graph, cost)
     jumps = prunes and is_flat(graph.flat, position[0], position[1])
     moves = moves_from(graph, cell, arrival if prunes else NO_MOVE, jumps)
@@ -94,7 +93,7 @@ def _expand(
         reached = cell + steps * (dx + dy * graph.stride)
         entered = cell if graph.backwards else reached
         total = cost + steps * STEP_LENGTH[move] * graph.costs[np.uint64(entered)]
-        visit = visits[np.uint64(reached)]
+        visit = claim(visits, position[0] + steps * dx, position[1] + steps * dy)
         history = 0
         if visit["stamp"] == query.stamp:
             if total >= visit["cost"] - graph.cheapest * NEGLIGIBLE:
@@ -106,17 +105,16 @@ def _expand(
         key = total + query.weight * estimate_at(graph, reached, query.goal, left_x, left_y)
         # A reopened cell waits for its exact turn, so that it is never reopened again.
         push(queue, reached, key, exact=history != 0)
-        fetch_ahead(graph, visits, reached, dx, dy)
+        fetch_ahead(graph, reached, dx, dy)
 
 
 @kernel
-def least_cost(
-    graph: Graph, query: Query, visits: NDArray[Any], queue: Queue, progress: Any
-) -> float:
+def least_cost(graph: Graph, query: Query, visits: Pages, queue: Queue, progress: Any) -> float:
     """Return a cost that no route is under, going by a search that has not finished."""
     state = progress[0]
     least = min(state["limit"], least_key(queue))
     pending = state["pending"]
     if pending != EMPTY:
-        least = min(least, visits[pending]["cost"] + cost_to_go(graph, query, pending))
+        x, y = position_of(graph, pending)
+        least = min(least, visit_at(visits, x, y)["cost"] + cost_to_go(graph, query, pending))
     return float(max(least, cost_to_go(graph, query, query.start)))

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from astar_planner.core.deadline import Deadline
-from astar_planner.core.units import TILE_SHIFT
+from astar_planner.core.units import TILE_SHIFT, Cell
 from astar_planner.search.grid import expansion, greedy, optimal
 from astar_planner.search.grid.graph import Graph
 from astar_planner.search.grid.tiles import Surveyor
@@ -31,7 +31,7 @@ class Runner:
     """
 
     def __init__(self, surveyor: Surveyor) -> None:
-        self.visits = Visits(surveyor.field.padded.size)
+        self.visits = Visits(surveyor.field.rows, surveyor.field.columns)
         self.expanded = 0
         self._surveyor = surveyor
         self._queue = new_queue()
@@ -47,7 +47,7 @@ class Runner:
         self._status = PAUSED
         self._route: CellRoute | None = None
         self.expanded = 0
-        expansion.begin(graph, self._query, self.visits.records, self._queue, self._progress, limit)
+        expansion.begin(graph, self._query, self.visits.pages, self._queue, self._progress, limit)
         return self
 
     def finish(self, deadline: Deadline) -> CellRoute | None:
@@ -55,7 +55,9 @@ class Runner:
         while self._status != FINISHED:
             self._run_a_slice(deadline)
         if self._progress[0]["found"]:
-            route = trace(self._graph, self._query.goal, self.visits.records, deadline)
+            route = trace(
+                self._graph, self._position_of(self._query.goal), self.visits.pages, deadline
+            )
             self._route = CellRoute(*route)
         return self._route
 
@@ -63,7 +65,9 @@ class Runner:
         """Run a slice of a search with no heuristic. Return a cost under which cells are final."""
         self._run_a_slice(deadline)
         if self._status == NEEDS_TILE:
-            waiting = self.visits.records["cost"][self._progress[0]["pending"]]
+            waiting = self.visits.costs_at(
+                np.array([self._position_of(self._progress[0]["pending"])])
+            )[0]
             return min(front(self._queue), float(waiting))
         return front(self._queue)
 
@@ -74,11 +78,15 @@ class Runner:
         if self._status == NEEDS_ROOM:
             self._queue = with_room(self._queue, deadline)
         elif self._status == NEEDS_TILE:
-            row, column = divmod(int(state["pending"]), graph.stride)
-            self._surveyor.survey(graph, (column - 1) >> TILE_SHIFT, (row - 1) >> TILE_SHIFT)
+            x, y = self._position_of(state["pending"])
+            self._surveyor.survey(graph, x >> TILE_SHIFT, y >> TILE_SHIFT)
         advance = greedy.advance if self._query.weight > 1 else optimal.advance
-        self._status = advance(graph, self._query, self.visits.records, self._queue, self._progress)
+        self._status = advance(graph, self._query, self.visits.pages, self._queue, self._progress)
         self.expanded = int(state["expanded"])
+
+    def _position_of(self, cell: int) -> Cell:
+        row, column = divmod(int(cell), self._graph.stride)
+        return column - 1, row - 1
 
     def lower_bound(self) -> float:
         """Return a cost that no route is under. A greedy search shows none."""
@@ -86,5 +94,5 @@ class Runner:
             return 0.0
         if self._status == FINISHED:
             return self._route.cost if self._route else self._limit
-        records = self.visits.records
-        return optimal.least_cost(self._graph, self._query, records, self._queue, self._progress)
+        pages = self.visits.pages
+        return optimal.least_cost(self._graph, self._query, pages, self._queue, self._progress)

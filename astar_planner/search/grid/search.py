@@ -16,7 +16,6 @@ from astar_planner.search.grid.graph import Graph, index_of
 from astar_planner.search.grid.heuristics import cost_past_the_box
 from astar_planner.search.grid.prepared import Prepared
 from astar_planner.search.grid.runner import Runner
-from astar_planner.search.grid.visits import Visits
 
 # Below this weight, a greedy search and the proof of its bound take longer than the optimum does.
 _LEAST_USEFUL_WEIGHT = 1.5
@@ -43,7 +42,6 @@ class JumpPointSearch:
 
     def __init__(self, field: CostField, *, diagonal: bool) -> None:
         self.prepared = Prepared(field, diagonal=diagonal)
-        self._field = field
         self._runner = Runner(self.prepared.surveyor)
 
     def refresh(self, changes: list[Box]) -> None:
@@ -58,11 +56,6 @@ class JumpPointSearch:
     def prepare(self, deadline: Deadline, lock: AbstractContextManager[None]) -> None:
         """Spend time now so that later searches are faster. `lock` keeps other users out."""
         self.prepared.renew(deadline, lock)
-        if not self._runner.visits.has_its_memory:
-            visits = Visits(self._field.padded.size)
-            visits.take_memory(deadline)
-            with lock:
-                self._runner.visits = visits
 
     def warm_up(self) -> None:
         """Make ready the kernels that only a slow search or a changed map calls."""
@@ -74,8 +67,7 @@ class JumpPointSearch:
 
     def explored(self) -> NDArray[np.bool_]:
         """Return, [row, column], the cells that the last `connect` stopped on."""
-        reached = self._runner.visits.reached()
-        return np.ascontiguousarray(reached.reshape(self._field.padded.shape)[1:-1, 1:-1])
+        return self._runner.visits.reached()
 
     def connect(self, start: Cell, goal: Cell, weight: float, deadline: Deadline) -> Route | None:
         """Return a route between two free cells, or None if there is none.

@@ -19,6 +19,7 @@ from astar_planner.search.grid.graph import Graph
 from astar_planner.search.grid.moves import STEP_X, STEP_Y
 
 ALL_MOVES = 0b11111111
+STRAIGHT, DIAGONAL, STRAIGHT_BACKWARDS, DIAGONAL_BACKWARDS, FOUR_CONNECTED = range(5)
 _ROOT_2 = math.sqrt(2)
 _STRAIGHT_MOVES = 0b01010101
 _MOVES_ALONG_Y = 0b01000100
@@ -82,30 +83,41 @@ def useful_moves(graph: Graph, cell: int, arrival: int) -> int:
         ahead = beside(costs, cell, graph.stride, arrival + turn)
         side = beside(costs, cell, graph.stride, arrival + 2 * turn)
         behind = beside(costs, cell, graph.stride, arrival + 3 * turn)
-        useful |= useful_turns(graph, Beside(here, ahead, side, behind, parent), arrival, turn)
+        around = Beside(here, ahead, side, behind, parent)
+        useful |= useful_turns(rule_for(graph, arrival), around, arrival, turn)
     return useful
 
 
 @inlined
-def useful_turns(graph: Graph, costs: Beside, arrival: int, turn: int) -> int:
+def rule_for(graph: Graph, arrival: int) -> int:
+    """Return which of the pruning rules applies after a move."""
+    if not graph.diagonal:
+        return FOUR_CONNECTED
+    if graph.backwards:
+        return DIAGONAL_BACKWARDS if arrival & 1 else STRAIGHT_BACKWARDS
+    return DIAGONAL if arrival & 1 else STRAIGHT
+
+
+@inlined
+def useful_turns(rule: int, costs: Beside, arrival: int, turn: int) -> int:
     """Return the moves to one side that are not pruned: a veer to `ahead`, a swerve to `side`."""
     here, ahead, side, behind, parent = costs
     shielded = behind == np.inf  # so the parent cannot step diagonally to `side`
-    if not graph.diagonal:
-        veer = False
-        swerve = behind > here if is_ray(arrival, graph.diagonal) else behind >= here
-    elif graph.backwards and arrival & 1:
-        veer = not (side < np.inf) & (_ROOT_2 * (behind - parent) < here - parent)
-        swerve = parent + behind >= _ROOT_2 * (parent + here)
-    elif graph.backwards:
-        veer = shielded | (side - parent > _ROOT_2 * (here - parent))
-        swerve = shielded | (_ROOT_2 * parent >= parent + here)
-    elif arrival & 1:
-        veer = not (side < np.inf) & (behind - ahead < _ROOT_2 * (here - ahead))
-        swerve = behind + side >= _ROOT_2 * (here + side)
-    else:
+    if rule == STRAIGHT:
         veer = shielded | (_ROOT_2 * (side - ahead) > here - ahead)
         swerve = shielded | (_ROOT_2 * side >= here + side)
+    elif rule == DIAGONAL:
+        veer = (side == np.inf) | (behind - ahead >= _ROOT_2 * (here - ahead))
+        swerve = behind + side >= _ROOT_2 * (here + side)
+    elif rule == STRAIGHT_BACKWARDS:
+        veer = shielded | (side - parent > _ROOT_2 * (here - parent))
+        swerve = shielded | (_ROOT_2 * parent >= parent + here)
+    elif rule == DIAGONAL_BACKWARDS:
+        veer = (side == np.inf) | (_ROOT_2 * (behind - parent) >= here - parent)
+        swerve = parent + behind >= _ROOT_2 * (parent + here)
+    else:
+        veer = False
+        swerve = (behind > here) | (behind == here) & (not is_ray(arrival, diagonal=False))
     return int(veer) << ((arrival + turn) & 7) | int(swerve) << ((arrival + 2 * turn) & 7)
 
 

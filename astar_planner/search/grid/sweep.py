@@ -4,20 +4,17 @@ import math
 import threading
 from collections import defaultdict, deque
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from astar_planner.core.deadline import Deadline
-from astar_planner.core.kernels import kernel
 from astar_planner.core.units import TILE, Cell, Floats
 from astar_planner.costmap.cost_field import CostField
 from astar_planner.search.grid.graph import Graph, graph_of, index_of
-from astar_planner.search.grid.moves import STEP_LENGTH, STEP_X, STEP_Y
 from astar_planner.search.grid.runner import Runner
 from astar_planner.search.grid.tiles import Surveyor
-from astar_planner.search.grid.visits import MOVE_BITS
+from astar_planner.search.grid.visits import measure_routes
 
 
 class Targets(Surveyor):
@@ -34,7 +31,7 @@ class Targets(Surveyor):
         super().__init__(field)
         surveyed = np.zeros_like(field.surveyed)
         self.graph = graph_of(field, diagonal)._replace(surveyed=surveyed, backwards=backwards)
-        self.indices = (cells + 1) @ (1, self.graph.stride)
+        self.cells = np.ascontiguousarray(cells, np.int64)
         self._lock = threading.Lock()
         self._by_tile: defaultdict[Cell, list[Cell]] = defaultdict(list)
         for x, y in cells.tolist():
@@ -63,7 +60,7 @@ class Sweep:
 
     def nearest_first(self, source: Cell, deadline: Deadline) -> Iterator[tuple[int, float]]:
         """Yield the number and the cost of each target that a free cell is joined to."""
-        waiting = np.ones(len(self._targets.indices), np.bool_)
+        waiting = np.ones(len(self._targets.cells), np.bool_)
         for costs, settled in self._progress(source, deadline):
             numbers = np.flatnonzero(waiting & settled)
             waiting[numbers] = False
@@ -74,8 +71,7 @@ class Sweep:
         """Return the cost and the length of the route to each target; infinite if there is none."""
         costs, _ = deque(self._progress(source, deadline), maxlen=1)[0]
         lengths = np.where(costs < np.inf, 0.0, np.inf)
-        targets = self._targets
-        _measure(self._runner.visits.records, targets.graph.stride, targets.indices, lengths)
+        measure_routes(self._runner.visits.pages, self._targets.cells, lengths)
         return costs, lengths
 
     def _progress(
@@ -84,23 +80,12 @@ class Sweep:
         """Yield the targets' costs so far and which of them are final, until all are."""
         graph = self._targets.graph
         never_reached = len(graph.costs) - 1  # a corner of the blocked border
+        self._runner.visits.begin_request()
         runner = self._runner.begin(graph, index_of(graph, source), never_reached, weight=0.0)
         while True:
             front = runner.advance(deadline)
-            costs = runner.visits.costs_at(self._targets.indices)
+            costs = runner.visits.costs_at(self._targets.cells)
             settled = costs < front
             yield costs, settled
             if front == math.inf or settled.all():
                 return
-
-
-@kernel
-def _measure(visits: NDArray[Any], stride: int, cells: NDArray[np.int64], lengths: Floats) -> None:
-    """Add to each finite length that of the route to its cell."""
-    for number in range(len(cells)):
-        cell = cells[number]
-        while lengths[number] < np.inf and visits[cell]["steps"]:
-            move = visits[cell]["flags"] & MOVE_BITS
-            steps = int(visits[cell]["steps"])
-            lengths[number] += steps * STEP_LENGTH[move]
-            cell -= steps * (STEP_X[move] + STEP_Y[move] * stride)
