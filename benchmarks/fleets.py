@@ -1,5 +1,6 @@
 """One-way zones, the table of costs, and the nearest of many goals."""
 
+import math
 import sys
 import time
 from collections.abc import Iterator
@@ -18,8 +19,12 @@ from oracles import grid_graph
 
 _STARTS = 30
 _GOALS = 200
-# In metres: (left, bottom, right, top) and a yaw, for every other aisle between the racks.
-_WAREHOUSE_AISLES = []
+# In metres: (left, bottom, right, top) and a yaw, for three of the six aisles.
+_WAREHOUSE_AISLES = [
+    (-8, -22, -3, -4, math.pi / 2),
+    (7, -22, 15, -4, -math.pi / 2),
+    (-5.5, 10.1, 7.7, 17.1, 0.0),
+]
 
 
 def fleet_tables(names: list[str]) -> list[str]:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from astar_planner.collision.obstacles import NO_VALUE, Obstacles, blocks, clearance, solid_only
 from astar_planner.core.geometry import between, contains, distance, point, relative, row
-from astar_planner.core.kernels import inlined, kernel
+from astar_planner.core.kernels import inlined, kernel, subkernel
 from astar_planner.core.units import TILE_SHIFT, Floats, Point, Pose
 from astar_planner.core.watch import must_stop
 from astar_planner.robot.body import SAFETY_GAP, Body, travel_of
@@ -87,7 +87,7 @@ def centre_gap(checker: FootprintChecker, pose: Pose, enough: float) -> float:
     return clearance(only_those, pose[:2], pose[:2], enough, 0.0)
 
 
-@kernel
+@subkernel
 def outline_gap(checker: FootprintChecker, pose: Pose) -> float:
     """Return a distance, near the truth up to `far`, that the outline is at least from obstacles.
 

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from astar_planner.core.geometry import crosses_ray
-from astar_planner.core.kernels import allocating_kernel, inlined, kernel
+from astar_planner.core.kernels import allocating_kernel, inlined, kernel, subkernel
 from astar_planner.core.units import Point
 from astar_planner.core.watch import Watch, must_stop
 
@@ -134,7 +134,7 @@ def _block_of(forest: Forest, cell: int, side: int) -> tuple[int, int]:
     return cell // forest.columns // side + 1, cell % forest.columns // side + 1
 
 
-@kernel
+@subkernel
 def _agree(forest: Forest, cell: int, block: int) -> bool:
     """Whether a link from a cell to the one that a block holds would change nothing."""
     if block <= _EMPTY:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from astar_planner.config import PlannerConfig
 from astar_planner.core.geometry import point
 from astar_planner.core.grid_map import OCCUPIED, UNKNOWN
-from astar_planner.core.kernels import inlined, kernel
+from astar_planner.core.kernels import inlined, kernel, subkernel
 from astar_planner.core.units import Floats, Point
 from astar_planner.core.watch import Watch, must_stop
 
@@ -137,7 +137,7 @@ def polyline_clearance(
     return enough
 
 
-@kernel
+@subkernel
 def _distance_to_square(start: Point, dx: float, dy: float) -> float:
     """Return the distance from a segment to the unit square that is centred on the origin."""
     x, y = start

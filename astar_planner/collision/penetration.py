@@ -6,7 +6,7 @@ import numpy as np
 
 from astar_planner.collision.obstacles import Obstacles, blocks
 from astar_planner.core.geometry import between, contains, distance, placed, point, relative
-from astar_planner.core.kernels import inlined, kernel
+from astar_planner.core.kernels import inlined, kernel, subkernel
 from astar_planner.core.units import Point, Pose
 from astar_planner.core.watch import must_stop
 from astar_planner.robot.body import Body
@@ -42,7 +42,7 @@ def goes_no_deeper(body: Body, obstacles: Obstacles, before: Pose, after: Pose) 
     return sides == 1 or not _obstacle_goes_deeper(body, obstacles, (before, after), steps)
 
 
-@kernel
+@subkernel
 def _part_goes_deeper(
     body: Body, obstacles: Obstacles, part: Point, motion: tuple[Pose, Pose], steps: int
 ) -> bool:
@@ -62,7 +62,7 @@ def _part_goes_deeper(
     return False
 
 
-@kernel
+@subkernel
 def _obstacle_goes_deeper(
     body: Body, obstacles: Obstacles, motion: tuple[Pose, Pose], steps: int
 ) -> bool:
@@ -93,7 +93,7 @@ def _is_free(obstacles: Obstacles, x: int, y: int) -> bool:
     return 0 <= x < columns and 0 <= y < rows and not blocks(obstacles, obstacles.values[y, x])
 
 
-@kernel
+@subkernel
 def _depth_in_obstacles(obstacles: Obstacles, place: Point) -> float:
     """Return the distance from a point to the nearest free cell, looking a ring at a time."""
     column = math.floor(place[0])
@@ -113,7 +113,7 @@ def _depth_in_obstacles(obstacles: Obstacles, place: Point) -> float:
     return least
 
 
-@kernel
+@subkernel
 def _depth_in_body(body: Body, obstacles: Obstacles, place: Point) -> float:
     """Return how far a point in the body's frame is inside its outline; negative outside."""
     must_stop(obstacles.watch, 10 * len(body.corners))

@@ -28,9 +28,11 @@ trailing_zeros = numbers.trailing_zeros
 
 
 def _compile(function: _Function, **options: Any) -> _Function:
-    compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
+    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(
+        function
+    )
     _ignore_constants(compiled)
-    if not options.get("forceinline"):  # that is cached within its callers
+    if not options.get("no_cpython_wrapper"):  # or it is cached in its callers
         enable_cache(compiled)
     return cast(_Function, compiled)
 
@@ -47,6 +49,11 @@ def _ignore_constants(compiled: Any) -> None:
 def kernel(function: _Function) -> _Function:
     """Compile a function that allocates nothing, and so needs no reference counting."""
     return _compile(function, _nrt=False)
+
+
+def subkernel(function: _Function) -> _Function:
+    """Like `kernel`, for one that only other kernels call, which is quicker to compile."""
+    return _compile(function, _nrt=False, no_cpython_wrapper=True)
 
 
 def inlined(function: _Function) -> _Function:

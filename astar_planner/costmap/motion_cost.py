@@ -11,7 +11,7 @@ from astar_planner.collision.footprint_checker import (
     outline_gap,
 )
 from astar_planner.core.geometry import distance, put, row
-from astar_planner.core.kernels import allocating_kernel, inlined, kernel
+from astar_planner.core.kernels import allocating_kernel, inlined, kernel, subkernel
 from astar_planner.core.units import Floats, Pose
 from astar_planner.costmap.proximity import Proximity, outline_surcharge
 from astar_planner.costmap.terrain import Terrain, line_cost
@@ -89,7 +89,7 @@ def tally(
     return poses, costs
 
 
-@kernel
+@subkernel
 def floor_cost(terrain: Terrain, start: Pose, motion: Motion) -> float:
     """Integrate the cells' costs along a motion, at its pace; infinite if it leaves the map."""
     rows, columns = terrain.obstacles.values.shape
@@ -132,7 +132,7 @@ def nearness_cost(steering: SteeringContext, start: Pose, motions: Floats, budge
     return total if gap >= SAFETY_GAP else np.inf
 
 
-@kernel
+@subkernel
 def goes_the_wrong_way(traffic: Traffic, start: Pose, motion: Motion) -> bool:
     """Whether the robot's centre travels against a one-way zone anywhere in a motion."""
     if not (len(traffic.rule_of) and gear_of(motion)):

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from astar_planner.collision.obstacles import Obstacles, is_clear
 from astar_planner.core.deadline import Deadline
 from astar_planner.core.geometry import distance, point
-from astar_planner.core.kernels import inlined, kernel
+from astar_planner.core.kernels import inlined, kernel, subkernel
 from astar_planner.core.units import TILE_SHIFT, Floats, Point
 from astar_planner.core.watch import must_stop, watching
 from astar_planner.costmap.configuration_space import ConfigurationSpace
@@ -87,7 +87,7 @@ def can_drive(terrain: Terrain, a: Point, b: Point) -> bool:
     return is_allowed and is_clear(terrain.obstacles, a, b, terrain.radius)
 
 
-@kernel
+@subkernel
 def line_cost(terrain: Terrain, a: Point, b: Point, ceiling: float) -> float:
     """Integrate the cells' costs along a-b; infinite if it crosses one dearer than `ceiling`."""
     if must_stop(terrain.obstacles.watch, 20 + 4 * int(abs(b[0] - a[0]) + abs(b[1] - a[1]))):

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from astar_planner.core.boxes import moved_within
 from astar_planner.core.grid_map import GridMap
-from astar_planner.core.kernels import kernel
+from astar_planner.core.kernels import kernel, subkernel
 from astar_planner.core.units import Box, Floats
 from astar_planner.core.zone import Zone
 
@@ -72,6 +72,6 @@ def _trace(edges: Floats, cells: NDArray[np.bool_]) -> None:
                 cells[y, x] = True
 
 
-@kernel
+@subkernel
 def _index(coordinate: float, size: int) -> int:
     return int(min(max(coordinate, 0.0), size))

@@ -1,6 +1,8 @@
 """Compiling or loading the kernels ahead of need, so that no deadline counts that."""
 
 import functools
+import gc
+from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from dataclasses import replace
 
@@ -21,6 +23,23 @@ from astar_planner.planners.replanning import replan
 from astar_planner.planners.scene import PlanningScene
 from astar_planner.search.grid.sweep import Sweep, Targets
 
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
+
+
+def _once(work: Callable[[], None]) -> Callable[[], None]:
+    @functools.cache
+    @functools.wraps(work)
+    def run() -> None:
+        # The compiler makes so many objects that looking for cycles is an eighth of its time.
+        thresholds = gc.get_threshold()
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        try:
+            work()
+        finally:
+            gc.set_threshold(*thresholds)
+
+    return run
+
 
 def warm_up(config: PlannerConfig) -> None:
     """Make ready the kernels of one robot's plans."""
@@ -37,14 +56,14 @@ def warm_up_fully(config: PlannerConfig | None = None) -> None:
     _around_the_plans()
 
 
-@functools.cache
+@_once
 def warm_up_sweeps() -> None:
     """Make ready the kernels of a search for many goals."""
     field = _tiny_scene(PlannerConfig(robot_radius=1.0)).space.field
     Sweep(Targets(field, np.array([(2, 4)]), diagonal=True)).to_all((2, 2), NEVER)
 
 
-@functools.cache
+@_once
 def warm_up_rules() -> None:
     """Make ready the kernels that only zones and masks call."""
     grid = _tiny_scene(PlannerConfig()).space.grid
@@ -59,7 +78,7 @@ def _tiny_scene(config: PlannerConfig) -> PlanningScene:
     return PlanningScene(WorkingMap(GridMap(occupancy, 1.0), Rules(), OCCUPIED), config)
 
 
-@functools.cache
+@_once
 def _round_plans() -> None:
     config = PlannerConfig(robot_radius=1.0)
     _tiny_scene(replace(config, allow_unknown=True)).space.field.whole()
@@ -73,7 +92,7 @@ def _round_plans() -> None:
     scene.clearance(plan)
 
 
-@functools.cache
+@_once
 def _lattice_plans() -> None:
     config = PlannerConfig(footprint=[(-1, -1), (1, -1), (0, 1)], path_spacing=1)
     scene = _tiny_scene(config)
@@ -89,7 +108,7 @@ def _lattice_plans() -> None:
     scene.clearance(plan)
 
 
-@functools.cache
+@_once
 def _around_the_plans() -> None:
     config = PlannerConfig(robot_radius=1.0)
     scene = _tiny_scene(config)

@@ -10,7 +10,7 @@ import numpy as np
 
 from astar_planner.cell_config import CellConfig
 from astar_planner.core.geometry import put, row
-from astar_planner.core.kernels import allocating_kernel, inlined, kernel
+from astar_planner.core.kernels import allocating_kernel, inlined, kernel, subkernel
 from astar_planner.core.units import Floats, Point, Pose
 from astar_planner.robot.body import Body
 
@@ -165,7 +165,7 @@ def _flows(first: Motion, later: Motion, spacing: float) -> bool:
     return gear_of(first) == gear_of(later) and abs(first.slide - later.slide) < 1e-9
 
 
-@kernel
+@subkernel
 def _sample_run(run: Floats, spacing: float, poses: Floats) -> int:
     """Write even steps after `poses[0]`, and return how many."""
     measure = 1 if gear_of(motion_at(run, 0)) == 0 else 0  # a spin is measured by its angle

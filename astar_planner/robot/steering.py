@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from astar_planner.core.geometry import put, wrapped
-from astar_planner.core.kernels import allocating_kernel, inlined, kernel
+from astar_planner.core.kernels import allocating_kernel, inlined, subkernel
 from astar_planner.core.units import Floats, Point, Pose
 from astar_planner.robot.motion import Motion, MotionModel, motion_at, pace, surcharge
 
@@ -39,7 +39,7 @@ def connections(model: MotionModel, a: Pose, b: Pose, thorough: bool) -> tuple[F
     return ways[:count], prices
 
 
-@kernel
+@subkernel
 def take_cheapest(prices: Floats) -> tuple[int, float]:
     """Return the cheapest way and its price, which is made infinite for the next call."""
     best = 0
@@ -51,7 +51,7 @@ def take_cheapest(prices: Floats) -> tuple[int, float]:
     return best, price
 
 
-@kernel
+@subkernel
 def _add(ways: Floats, count: int, motions: tuple[Motion, Motion, Motion, Motion, Motion]) -> int:
     for index in range(PIECES):
         put(ways[count], index, motions[index])
@@ -63,7 +63,7 @@ def _spin(start: float, end: float) -> Motion:
     return Motion(0.0, wrapped(end - start), 0.0)
 
 
-@kernel
+@subkernel
 def _add_spins(model: MotionModel, a: Pose, b: Pose, ways: Floats) -> int:
     """Turn to a yaw, go straight and turn again."""
     length = math.hypot(b[0] - a[0], b[1] - a[1])
@@ -86,7 +86,7 @@ def _centre(pose: Pose, offset: float) -> Point:
     return pose[0] - offset * math.sin(pose[2]), pose[1] + offset * math.cos(pose[2])
 
 
-@kernel
+@subkernel
 def _arc(model: MotionModel, side: float, start: float, end: float) -> Motion:
     """Return the arc between two headings round a centre on the left (1) or the right (-1)."""
     turn = wrapped(end - start)
@@ -97,7 +97,7 @@ def _arc(model: MotionModel, side: float, start: float, end: float) -> Motion:
     return Motion(side * turn * model.radius, turn, 0.0)
 
 
-@kernel
+@subkernel
 def _add_curves(model: MotionModel, a: Pose, b: Pose, shunts: bool, ways: Floats) -> int:
     """Join each circle beside `a` to each beside `b`. Only `shunts` have over three pieces."""
     count = 0
@@ -118,7 +118,7 @@ def _add_curves(model: MotionModel, a: Pose, b: Pose, shunts: bool, ways: Floats
     return count
 
 
-@kernel
+@subkernel
 def _by_a_tangent(
     model: MotionModel,
     yaws: tuple[float, float],
@@ -157,7 +157,7 @@ def _by_a_tangent(
     return _add(ways, 0, motions)
 
 
-@kernel
+@subkernel
 def _by_one_circle(
     model: MotionModel,
     yaws: tuple[float, float],
@@ -178,7 +178,7 @@ def _by_one_circle(
     return _add(ways, 0, (out, _arc(model, -side, enter, leave), back, _STILL, _STILL))
 
 
-@kernel
+@subkernel
 def _by_two_circles(
     model: MotionModel,
     yaws: tuple[float, float],

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from astar_planner.core.deadline import Deadline
 from astar_planner.core.geometry import distance, point
-from astar_planner.core.kernels import inlined, kernel
+from astar_planner.core.kernels import inlined, kernel, subkernel
 from astar_planner.core.units import Floats, Point
 from astar_planner.core.watch import Watch, must_stop, watching
 from astar_planner.robot.body import Body, corners_at
@@ -78,7 +78,7 @@ def _paint_sweep(mask: NDArray[np.bool_], placed: Floats, radius: float, watch: 
                 return
 
 
-@kernel
+@subkernel
 def _paint_interior(mask: NDArray[np.bool_], corners: Floats) -> None:
     """Paint, on an empty mask, the cells whose centres are inside a polygon."""
     for edge in range(len(corners)):
@@ -92,7 +92,7 @@ def _paint_interior(mask: NDArray[np.bool_], corners: Floats) -> None:
             mask[y, x] ^= mask[y, x - 1]
 
 
-@kernel
+@subkernel
 def _paint_hull(
     mask: NDArray[np.bool_], corners: tuple[Point, Point, Point, Point], radius: float
 ) -> int:

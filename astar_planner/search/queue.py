@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from astar_planner.core.deadline import Deadline
-from astar_planner.core.kernels import inlined, kernel, trailing_zeros
+from astar_planner.core.kernels import inlined, kernel, subkernel, trailing_zeros
 
 BUCKETS = 1 << 14
 EMPTY = -1
@@ -171,7 +171,7 @@ def pop(queue: Queue, limit: float) -> int:
             return int(entry["item"])
 
 
-@kernel
+@subkernel
 def _push_heap(heap: NDArray[Any], size: int, item: int, key: float) -> None:
     hole = size
     while hole and heap[(hole - 1) >> 1]["key"] > key:
@@ -181,7 +181,7 @@ def _push_heap(heap: NDArray[Any], size: int, item: int, key: float) -> None:
     heap[hole]["item"] = item
 
 
-@kernel
+@subkernel
 def _pop_heap(heap: NDArray[Any], last: int) -> None:
     hole = 0
     child = 1

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from astar_planner.core.geometry import distance, point, put, turn_at
-from astar_planner.core.kernels import allocating_kernel, kernel
+from astar_planner.core.kernels import allocating_kernel, subkernel
 from astar_planner.core.units import Floats, Point
 from astar_planner.costmap.terrain import Terrain, can_drive, line_cost, polyline_cost
 
@@ -43,7 +43,7 @@ def round_corners(terrain: Terrain, corners: Floats, radius: float) -> Floats:
     return path[: count + 1]
 
 
-@kernel
+@subkernel
 def _draw_arc(out: Floats, before: Point, corner: Point, turn: float, tangent: float) -> int:
     """Write an arc that touches both lines `tangent` from the corner; return its point count."""
     chords = math.ceil(abs(turn) / ARC_STEP)
@@ -58,7 +58,7 @@ def _draw_arc(out: Floats, before: Point, corner: Point, turn: float, tangent: f
     return chords + 1
 
 
-@kernel
+@subkernel
 def _is_acceptable(terrain: Terrain, arc: Floats, corner: Point) -> bool:
     for index in range(1, len(arc)):
         if not can_drive(terrain, point(arc, index - 1), point(arc, index)):

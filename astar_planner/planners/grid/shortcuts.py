@@ -3,7 +3,7 @@
 import numpy as np
 
 from astar_planner.core.geometry import distance, point, put
-from astar_planner.core.kernels import allocating_kernel, kernel
+from astar_planner.core.kernels import allocating_kernel, subkernel
 from astar_planner.core.units import Floats
 from astar_planner.core.watch import must_stop
 from astar_planner.costmap.terrain import Terrain, can_drive, cell_cost, line_cost
@@ -53,7 +53,7 @@ def _tally(terrain: Terrain, route: Floats) -> Floats:
     return tally
 
 
-@kernel
+@subkernel
 def _beats_the_route(terrain: Terrain, route: Floats, tally: Floats) -> bool:
     """Whether one line is no dearer than the route, and no nearer to obstacles than its ends."""
     start = point(route, 0)
@@ -63,7 +63,7 @@ def _beats_the_route(terrain: Terrain, route: Floats, tally: Floats) -> bool:
     return bool(cheap and can_drive(terrain, start, goal))
 
 
-@kernel
+@subkernel
 def _farthest_shortcut(terrain: Terrain, route: Floats, tally: Floats, anchor: int) -> int:
     """Double the reach, then bisect. A near failure is often only the grid's roughness."""
     last = len(route) - 1
@@ -89,7 +89,7 @@ def _farthest_shortcut(terrain: Terrain, route: Floats, tally: Floats, anchor: i
     return good
 
 
-@kernel
+@subkernel
 def _is_shortcut(terrain: Terrain, route: Floats, tally: Floats, first: int, last: int) -> bool:
     a = point(route, first)
     b = point(route, last)

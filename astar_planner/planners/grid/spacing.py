@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from astar_planner.core.deadline import Deadline
 from astar_planner.core.geometry import distance, point, put, turn_at
-from astar_planner.core.kernels import allocating_kernel, inlined, kernel
+from astar_planner.core.kernels import allocating_kernel, inlined, subkernel
 from astar_planner.core.units import Floats, Point
 from astar_planner.core.watch import must_stop
 from astar_planner.costmap.terrain import Terrain, can_drive
@@ -55,7 +55,7 @@ def space_evenly(terrain: Terrain, path: Floats, spacing: float, corner_turn: fl
     return spaced[: count + 1]
 
 
-@kernel
+@subkernel
 def _spread(terrain: Terrain, run: Floats, along: NDArray[np.float64], out: Floats) -> int:
     """Fill `out[1:]` evenly along `run`. Return a bend that must not be cut, or else 0."""
     steps = len(out) - 1

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from astar_planner.core.geometry import distance, put
-from astar_planner.core.kernels import allocating_kernel, kernel
+from astar_planner.core.kernels import allocating_kernel, subkernel
 from astar_planner.core.units import Floats, Pose
 from astar_planner.costmap.motion_cost import SteeringContext, nearness_cost
 from astar_planner.robot.motion import Motion, motion_at, moved
@@ -25,7 +25,7 @@ _END_LEVERS = 4.0
 _END_TRIED_EVERY = 8
 
 
-@kernel
+@subkernel
 def meet(
     steering: SteeringContext,
     bins: Bins,

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from astar_planner.collision.footprint_checker import gap_at
 from astar_planner.core.geometry import distance, point, put, relative, wrapped
-from astar_planner.core.kernels import inlined, kernel
+from astar_planner.core.kernels import inlined, kernel, subkernel
 from astar_planner.core.units import TILE_SHIFT, Floats, Pose
 from astar_planner.costmap.motion_cost import SteeringContext, least_gap_for, nearness_cost
 from astar_planner.robot.body import SAFETY_GAP, travel_of
@@ -138,7 +138,7 @@ def _is_ready(ready: NDArray[np.bool_], pose: Pose, reach: float) -> bool:
     return True
 
 
-@kernel
+@subkernel
 def _motions(steering: SteeringContext, side: Side, state: int, step: float, out: Floats) -> int:
     """Write the robot's motions of about `step` to or from a state, and return how many."""
     model = steering.model
@@ -165,7 +165,7 @@ def _motions(steering: SteeringContext, side: Side, state: int, step: float, out
     return count
 
 
-@kernel
+@subkernel
 def _try(steering: SteeringContext, bins: Bins, side: Side, state: int, as_array: Floats) -> int:
     """Add the pose at the other end of a motion, if it is clear and new, and say how that went."""
     motion = motion_at(as_array, 0)
@@ -211,7 +211,7 @@ def _is_near_an_end(bins: Bins, side: Side, pose: Pose) -> bool:
     return min(distance(here, point(side.guide, 0)), distance(here, side.target[:2])) < bins.lever
 
 
-@kernel
+@subkernel
 def _has_room_beside(steering: SteeringContext, pose: Pose, gap: float) -> bool:
     """Whether a pose is tight only by choice, since a small step aside would mend it."""
     for side in range(4):
@@ -221,7 +221,7 @@ def _has_room_beside(steering: SteeringContext, pose: Pose, gap: float) -> bool:
     return False
 
 
-@kernel
+@subkernel
 def _add(
     bins: Bins,
     side: Side,

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from astar_planner.collision.obstacles import NO_VALUE, Obstacles, blocks
 from astar_planner.core.deadline import Deadline
-from astar_planner.core.kernels import inlined, kernel
+from astar_planner.core.kernels import inlined, subkernel
 from astar_planner.core.units import Box, Cell, Floats
 from astar_planner.costmap.configuration_space import ConfigurationSpace
 from astar_planner.costmap.cost_field import CostField, Costs
@@ -126,7 +126,7 @@ def cell_of(nodes: Nodes, node: int) -> Cell:
     return (column - BORDER) * nodes.pitch + middle, (row - BORDER) * nodes.pitch + middle
 
 
-@kernel
+@subkernel
 def spans_are_clear(nodes: Nodes, node: int, spans: Spans) -> bool:
     """Whether the cells of `spans`, placed at a node, are all on the map and free."""
     x, y = cell_of(nodes, node)
@@ -146,7 +146,7 @@ def spans_are_clear(nodes: Nodes, node: int, spans: Spans) -> bool:
     return True
 
 
-@kernel
+@subkernel
 def track_is_allowed(nodes: Nodes, node: int, track: Floats) -> bool:
     """Whether a move's track, placed at a node, keeps to the one-way zones."""
     x, y = cell_of(nodes, node)
@@ -157,7 +157,7 @@ def track_is_allowed(nodes: Nodes, node: int, track: Floats) -> bool:
     return True
 
 
-@kernel
+@subkernel
 def least_clearance(nodes: Nodes, node: int, probes: NDArray[np.int64]) -> float:
     """Return the least clearance of some cells, given by their (x, y) from a node."""
     x, y = cell_of(nodes, node)

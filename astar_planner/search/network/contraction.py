@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from astar_planner.core.deadline import Deadline
-from astar_planner.core.kernels import inlined, kernel
+from astar_planner.core.kernels import inlined, kernel, subkernel
 from astar_planner.search.network.adjacency import BACKWARD, FORWARD, Adjacency
 from astar_planner.search.network.labels import Search, new_search
 from astar_planner.search.network.overlay import (
@@ -120,7 +120,7 @@ def _priority(overlay: Overlay, order: _Order, node: int, shortcuts: int) -> flo
     return float(order.levels[node] + 4 * shortcuts / removed + 2 * added_hops / removed_hops)
 
 
-@kernel
+@subkernel
 def _contract(overlay: Overlay, order: _Order, node: int, shortcuts: int) -> None:
     detach(overlay, node)
     for shortcut in range(shortcuts):

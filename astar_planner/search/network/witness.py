@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from astar_planner.core.kernels import inlined, kernel
+from astar_planner.core.kernels import inlined, subkernel
 from astar_planner.search.network.adjacency import BACKWARD, FORWARD
 from astar_planner.search.network.labels import Search, begin, clear, enqueue, label, take
 from astar_planner.search.network.overlay import Overlay, arcs_of
@@ -13,7 +13,7 @@ from astar_planner.search.queue import EMPTY, is_full
 _MOST_SETTLED = 200
 
 
-@kernel
+@subkernel
 def find_shortcuts(overlay: Overlay, search: Search, node: int, pairs: NDArray[np.int64]) -> int:
     """List the (inward, outward) arcs that need a shortcut if `node` goes. Return how many."""
     count = 0
