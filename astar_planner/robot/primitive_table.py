@@ -27,6 +27,9 @@ _MOVE = np.dtype(
     [
         ("source", "i4"),
         ("target", "i4"),
+        ("x", "i4"),  # of its last node
+        ("y", "i4"),
+        ("least", "f8"),  # its cost on open floor
         ("factor", "f8"),
         ("extra", "f8"),
         ("clearance", "f8"),  # with more clearance than this at each node of the chain, it is clear
@@ -199,6 +202,8 @@ class _Builder:
         record = np.zeros(1, _MOVE)
         for name in ("source", "target", "factor", "extra"):
             record[name] = getattr(move, name)
+        record["x"], record["y"] = chain[-1]
+        record["least"] = move.factor * steps["length"].sum() + move.extra
         of_the_body = spans[spans[:, 3] == 0]
         record["clearance"] = _needed_clearance(of_the_body, chain * self._pitch)
         if len(probes):

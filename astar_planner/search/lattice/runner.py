@@ -97,13 +97,12 @@ class Runner:
     def moves_to(self, node: int, state: int) -> tuple[int, list[int]]:
         """Return the seed that a state was reached from, and the moves from that state back."""
         numbers: list[int] = []
-        while True:
-            number = int(self.visit(node, state)["move"])
-            if number < 0:
-                return -1 - number, numbers
+        moves = self.table.moves
+        sources = moves["source"].tolist()
+        offsets = (moves["x"] + moves["y"] * self.lattice.nodes.stride).tolist()
+        arrivals = self.tree.visits["move"]
+        while (number := arrivals.item(self.tree.slots.item(node) << self.tree.shift | state)) >= 0:
             numbers.append(number)
-            move = self.table.moves[number]
-            state = int(move["source"])
-            if move["last_step"] > move["first_step"]:
-                x, y, _ = self.table.steps[move["last_step"] - 1].item()
-                node -= x + y * self.lattice.nodes.stride
+            state = sources[number]
+            node -= offsets[number]
+        return -1 - number, numbers

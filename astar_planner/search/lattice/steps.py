@@ -157,9 +157,14 @@ def advance(
         source = item & ((1 << tree.shift) - 1)
         for number in range(table.first[source], table.first[source + 1]):
             move = table.moves[np.uint64(number)]
-            end, price, clearance = follow(nodes, table, move, node)
-            cost = visit["cost"] + price
+            end = node + move["x"] + move["y"] * nodes.stride
+            if not 0 <= end < len(tree.slots):
+                continue
             known = tree.visits[np.uint64(item_of(tree, end, move["target"]))]["cost"]
+            if visit["cost"] + move["least"] >= known - 1e-9:
+                continue  # most moves end here, without a look at the map
+            price, clearance = follow(nodes, table, move, node)
+            cost = visit["cost"] + price
             if cost < known - 1e-9:
                 cost += body_cost(nodes, table, move, node, clearance)
                 if cost < known - 1e-9:
@@ -192,10 +197,9 @@ def body_cost(nodes: Nodes, table: PrimitiveTable, move: Any, node: int, clearan
 
 
 @inlined
-def follow(nodes: Nodes, table: PrimitiveTable, move: Any, node: int) -> tuple[int, float, float]:
-    """Return a move's last node, its cost, and the least clearance along its chain."""
+def follow(nodes: Nodes, table: PrimitiveTable, move: Any, node: int) -> tuple[float, float]:
+    """Return a move's cost, and the least clearance along its chain."""
     here = nodes.values[np.uint64(node)]
-    end = node
     before = np.float64(here["cost"])
     clearance = here["clearance"]
     total = 0.0
@@ -208,4 +212,4 @@ def follow(nodes: Nodes, table: PrimitiveTable, move: Any, node: int) -> tuple[i
         clearance = min(clearance, value["clearance"])
         if before == np.inf:
             break
-    return end, move["factor"] * total / 2 + move["extra"], clearance
+    return move["factor"] * total / 2 + move["extra"], clearance
