@@ -55,10 +55,10 @@ def _row(name: str) -> tuple[Any, ...]:
         planner.plan(start, goal)
     own = (time.process_time() - began) * 1e3 / len(trips)
     with prepared_node(grid) as client:
-        served = _milliseconds_an_action(client, trips)
         before = _processor_seconds(client)
         time.sleep(_IDLE_SECONDS)
         idle = (_processor_seconds(client) - before) / _IDLE_SECONDS
+        served = _milliseconds_an_action(client, trips)
     with planner_sandbox(["--log-level", "error"], BARE_NODE) as client:
         bare = _milliseconds_an_action(client, trips)
     return name, own, bare, served, served / (own + bare), 100 * idle

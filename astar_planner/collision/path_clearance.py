@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from astar_planner.collision.obstacles import (
     NO_VALUE,
     Obstacles,
@@ -17,6 +19,7 @@ from astar_planner.robot.body import Body
 # In cells: how far a corner's track may stray from its arc.
 _ACCURACY = 0.005
 _FIRST_LOOKS = 16
+_NO_TURN = 1e-10
 
 
 def least_gap(body: Body, obstacles: Obstacles, path: Floats) -> float:
@@ -28,10 +31,19 @@ def least_gap(body: Body, obstacles: Obstacles, path: Floats) -> float:
     least = math.inf
     for x, y, _ in path[:: len(path) // _FIRST_LOOKS + 1].tolist():
         least = clearance_at(solid, (x, y), least)
-    least = polyline_clearance(solid, path, least, 0.0)
+    least = polyline_clearance(solid, _corners_of(path), least, 0.0)
     if len(body.corners) > 1:
         least = _of_polygon(body, solid, path, least - body.inscribed_radius + body.padding)
     return max(least - body.padding, 0.0)
+
+
+def _corners_of(path: Floats) -> Floats:
+    """Return a path without the poses that lie straight on. One long line is quicker to measure."""
+    steps = np.diff(path[:, 0] + 1j * path[:, 1])
+    turns = steps[1:] * steps[:-1].conj()
+    is_kept = np.ones(len(path), np.bool_)
+    is_kept[1:-1] = abs(turns.imag) >= _NO_TURN * turns.real
+    return path[is_kept]
 
 
 @kernel
