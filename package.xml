@@ -1,11 +1,12 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>astar_planner</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Clear, optimal paths on occupancy grids, for ROS 2</description>
   <maintainer email="maintainers@example.org">astar_planner maintainers</maintainer>
   <license>Apache-2.0</license>
 
+  <exec_depend>action_msgs</exec_depend>
   <exec_depend>ament_index_python</exec_depend>
   <exec_depend>bond</exec_depend>
   <exec_depend>builtin_interfaces</exec_depend>

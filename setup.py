@@ -11,7 +11,7 @@ README = Path(__file__).resolve().with_name("README.md")
 
 setup(
     name=NAME,
-    version="0.1.0",
+    version="0.2.0",
     description="Clear, optimal paths on occupancy grids, for ROS 2",
     long_description=README.read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",

@@ -1,5 +1,7 @@
 """The planner's settings. Each is defined here once, for Python and for ROS."""
 
+import functools
+import logging
 import reprlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
@@ -158,3 +160,18 @@ SETTINGS: dict[str, Setting] = {f.name: f.metadata["setting"] for f in fields(Pl
 def checked(name: str, value: Any) -> Any:
     """Return `value` in the type of the planner's setting `name`, or raise `ValueError`."""
     return SETTINGS[name].check(name, value)
+
+
+def warn_of_unused(config: PlannerConfig) -> None:
+    """Log a setting that was given but has no effect."""
+    if config.footprint and config.robot_radius != SETTINGS["robot_radius"].default:
+        _warn_of_radius(config.robot_radius)
+
+
+@functools.cache  # once for each radius
+def _warn_of_radius(metres: float) -> None:
+    logging.getLogger(__name__).warning(
+        "robot_radius (%g m) is not used, because a footprint is set. "
+        "For a margin around the footprint, set footprint_padding.",
+        metres,
+    )

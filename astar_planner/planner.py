@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from astar_planner.config import PlannerConfig, checked
+from astar_planner.config import PlannerConfig, checked, warn_of_unused
 from astar_planner.core.checks import finite_numbers
 from astar_planner.core.deadline import Cancelled, Deadline
 from astar_planner.core.fair_lock import FairLock
@@ -45,6 +45,7 @@ class Planner:
         self._lock = FairLock()
         config = _expect(PlannerConfig, "config", config or PlannerConfig())
         self._rebuild(_expect(GridMap, "grid", grid), Rules(), config)
+        warn_of_unused(config)
 
     def _rebuild(self, grid: GridMap, rules: Rules, config: PlannerConfig) -> None:
         working = WorkingMap(grid, rules, config.occupied_threshold)
@@ -82,6 +83,7 @@ class Planner:
             if not self._config.same_graph(_expect(PlannerConfig, "config", config)):
                 self._rebuild(self._map.grid, self._map.site.rules, config)
             self._config = config
+        warn_of_unused(config)
 
     def update(self, grid: GridMap) -> bool:
         """Take a newer map of any geometry, redoing only what changed. Return whether any did."""
@@ -123,6 +125,11 @@ class Planner:
             _expect(GridMap, "mask", mask)
         with self._lock:
             self._set_rules(self._map.site.rules._replace(mask=mask))
+
+    @property
+    def keepout(self) -> GridMap | None:
+        """The keepout mask."""
+        return self._map.site.rules.mask
 
     @property
     def zones(self) -> tuple[Zone, ...]:

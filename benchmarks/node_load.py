@@ -53,6 +53,7 @@ def _row(name: str) -> tuple[Any, ...]:
     began = time.process_time()
     for start, goal, _ in trips:
         planner.plan(start, goal)
+        time.sleep(_SECONDS_BETWEEN_ACTIONS)
     own = (time.process_time() - began) * 1e3 / len(trips)
     with prepared_node(grid) as client:
         before = _processor_seconds(client)

@@ -3,5 +3,6 @@
   ros__parameters:
     robot_radius: 0.22
     allow_unknown: true  # cross unmapped space, but prefer known floor
-    tolerance: 0.5  # a goal in unmapped space may turn out to be in a wall
+    occupied_threshold: 51  # Cartographer's newly seen walls begin here
+    tolerance: 30.0  # a goal may lie beyond the map's edge, or turn out to be in a wall
     footprint_padding: 0.03  # for errors of localisation and control

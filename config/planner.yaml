@@ -22,7 +22,7 @@
     occupied_threshold: 65
     allow_unknown: false
 
-    # A GeoJSON file of keepouts, dear areas and one-way aisles.
+    # A GeoJSON file of keepouts, costly areas and one-way aisles.
     zones: ""
     # Lead a robot that is inside a keepout out by the shortest way, rather than refuse.
     keepout_escape: false
@@ -41,6 +41,9 @@
     # Shorten the route and round its turns, then place poses at most this many metres apart.
     smooth: true
     path_spacing: 0.05
+
+    # A folder in which to save each refusal, for `astar_planner replay`.
+    record_refusals: ""
 
     # The robot's frame in TF, and the seconds after which its pose is too old to start from.
     robot_base_frame: base_link

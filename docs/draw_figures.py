@@ -6,7 +6,8 @@ import numpy as np
 from matplotlib.figure import Figure
 from PIL import Image
 
-from astar_planner import GridMap, Planner, PlannerConfig
+from astar_planner import GridMap, Planner, PlannerConfig, load_zones
+from astar_planner.cli.legend import add_legend
 from astar_planner.cli.picture import draw_footprints, draw_map, draw_path
 from astar_planner.maps.office import office
 
@@ -25,6 +26,7 @@ def draw_smoothing() -> None:
         axes.set_title(
             f"{'Smoothed' if smooth else 'As searched'}: {plan.length:.2f} m", loc="left"
         )
+    add_legend(figure)
     figure.savefig(IMAGES / "smoothing.png", dpi=100)
 
 
@@ -46,6 +48,7 @@ def draw_models() -> None:
         draw_footprints(axes, plan.poses, config)
         draw_path(axes, plan.poses)
         axes.set_title(model + ", reversing into the bay" * reverse, loc="left")
+    add_legend(figure)
     figure.savefig(IMAGES / "models.png", dpi=90)
 
 
@@ -76,7 +79,23 @@ def draw_tight_places() -> None:
         draw_footprints(axes, poses, config)
         draw_path(axes, poses)
         axes.set_title(title, loc="left")
+    add_legend(figure)
     figure.savefig(IMAGES / "tight_places.png", dpi=90)
+
+
+def draw_zones() -> None:
+    """Draw one trip there and back under the office's zones."""
+    planner = Planner(office())
+    planner.set_zones(load_zones(IMAGES.parents[1] / "maps/office_zones.geojson"))
+    figure = Figure(figsize=(13, 4.5), constrained_layout=True)
+    ends = [(1.2, 1.2), (14.6, 8.8)]
+    for axes, title in zip(figure.subplots(1, 2), ("There", "And back"), strict=True):
+        draw_map(axes, planner)
+        draw_path(axes, planner.plan(*ends).poses)
+        axes.set_title(title, loc="left")
+        ends.reverse()
+    add_legend(figure)
+    figure.savefig(IMAGES / "zones.png", dpi=100)
 
 
 def draw_office() -> None:
@@ -90,4 +109,5 @@ if __name__ == "__main__":
     draw_smoothing()
     draw_models()
     draw_tight_places()
+    draw_zones()
     draw_office()

@@ -9,6 +9,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image, ImageDraw
 
+from astar_planner.cli.legend import add_legend
 from astar_planner.cli.picture import draw_map
 from astar_planner.cli.site import Site
 from astar_planner.config import PlannerConfig
@@ -45,6 +46,10 @@ def save_animation(
             canvas = FigureCanvasAgg(figure)
             shown = grid
             draw_map(axes, Site(grid, config, list(zones), mask=None).planner())
+            axes.plot([], [], "o", color=_ROBOT, label="Robot")
+            axes.plot([], [], color=_PATH, linewidth=2, label="Path")
+            axes.plot([], [], color=_TRAIL, label="Driven")
+            add_legend(figure)
             canvas.draw()  # type: ignore[no-untyped-call]
             background = Image.fromarray(np.array(canvas.buffer_rgba())).convert("RGB")  # type: ignore[no-untyped-call]
         frame = background.copy()

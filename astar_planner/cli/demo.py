@@ -1,7 +1,6 @@
 """The demo: the real planner node and the simulator, driving to goals on loopback."""
 
 import argparse
-import math
 import sys
 from pathlib import Path
 
@@ -15,7 +14,7 @@ from astar_planner.service.settings_file import read_parameter_file
 from astar_planner.simulation.drift import MOST_SEED
 from astar_planner.simulation.drive import Drive
 from astar_planner.simulation.sandbox import planner_sandbox, simulator
-from astar_planner.simulation.tour import draw_stops, hiding_place, with_keepouts
+from astar_planner.simulation.tour import draw_stops, tour_with_a_box, with_keepouts
 
 _MOST_GOALS = 1000
 _PADDING = 0.03
@@ -46,10 +45,12 @@ def run_demo(options: argparse.Namespace) -> None:
     if options.map:
         world["map"] = str(options.map)
     if options.obstacle:
-        farthest = max(range(len(goals)), key=lambda n: math.dist(goals[n][:2], start[:2]))
-        goals.insert(0, goals.pop(farthest))
-        world["hidden_obstacles"] = str([hiding_place(grid, config, [start, *goals])])
-    print(f"Driving to {len(goals)} goals on {grid}, on loopback only.", flush=True)
+        goals, place = tour_with_a_box(grid, config, [start, *goals])
+        world["hidden_obstacles"] = str([place])
+    print(
+        f"Driving to {len(goals)} goals on a map of {grid.description}, on loopback only.",
+        flush=True,
+    )
     parameters = settings | _RACING_CLOCK | {"zones": zones_file}
     with planner_sandbox(["--log-level", "error"], parameters=parameters) as client:
         drive = Drive(client)

@@ -14,13 +14,14 @@ from astar_planner.errors import PlanningError
 from astar_planner.ros.main import NO_ROS
 
 _MAP_HELP = "a map_server YAML file or a Moving AI .map"
-_ZONES_HELP = "a GeoJSON file of keepouts, dear areas and one-way aisles"
+_ZONES_HELP = "a GeoJSON file of keepouts, costly areas and one-way aisles"
 _EXAMPLES = {
     "plan": [
         "maps/office.yaml --start 1.2 1.2 --goal 14.6 8.8 1.57 --picture path.png",
         "maps/office.yaml --start 1.2 1.2 -0.5 --goal 6 5 --robot-radius 0.3 --output poses.csv",
         "maps/office.yaml --start 1.2 1.2 0 --goal 6 5 0 --params-file config/car.yaml",
     ],
+    "replay": ["examples/refusal", "examples/refusal --footprint-padding 0.03"],
     "matrix": [
         "maps/office.yaml maps/office_stations.csv --values length",
         "maps/office.yaml maps/office_stations.csv --zones maps/office_zones.geojson",
@@ -61,6 +62,7 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(dest="command", required=True)
     for name, summary, add_arguments in (
         ("plan", "plan one path on a map file", _add_plan),
+        ("replay", "repeat a refusal that a node has recorded", _add_replay),
         ("matrix", "write the table of costs between many stations", _add_matrix),
         ("trace", "show how five searches treat a small grid", _add_trace),
         ("warm-up", "compile the planner now, as when building an image", _add_warm_up),
@@ -71,16 +73,27 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _add_plan(parser: argparse.ArgumentParser) -> None:
-    # Before Python 3.13, argparse takes a number such as -1e-3 for an option.
-    parser._negative_number_matcher = re.compile(r"-\.?\d")
     parser.usage = "%(prog)s MAP --start X Y [YAW] --goal X Y [YAW] [options]"
     parser.add_argument("map", metavar="MAP", type=Path, help=_MAP_HELP)
+    _add_request(parser, needs_ends=True)
+
+
+def _add_replay(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s FOLDER [options]"
+    parser.add_argument("folder", metavar="FOLDER", type=Path, help="one that record_refusals made")
+    _add_request(parser, needs_ends=False)
+    parser.set_defaults(picture=Path("replay.png"))
+
+
+def _add_request(parser: argparse.ArgumentParser, *, needs_ends: bool) -> None:
+    # Before Python 3.13, argparse takes a number such as -1e-3 for an option.
+    parser._negative_number_matcher = re.compile(r"-\.?\d")
     for end in ("--start", "--goal"):
         parser.add_argument(
             end,
             type=float,
             nargs="+",
-            required=True,
+            required=needs_ends,
             metavar=("X Y", "YAW"),
             help="in metres and radians",
         )

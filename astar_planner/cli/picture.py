@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,13 +12,16 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Polygon
 from matplotlib.transforms import Affine2D
 
+from astar_planner.cli.legend import add_legend
 from astar_planner.collision.obstacles import INSCRIBED
 from astar_planner.config import PlannerConfig
+from astar_planner.core.grid_map import OCCUPIED, UNKNOWN, GridMap
 from astar_planner.core.units import Floats
 from astar_planner.core.zone import Zone
 from astar_planner.errors import PlanningError
 from astar_planner.plan import Plan
 from astar_planner.planner import Planner
+from astar_planner.planners.diagnosis.wording import caveats_of
 from astar_planner.robot.outlines import cusps, outlines, spread_out, with_spins_filled_in
 
 _FLOOR = (1.0, 1.0, 1.0)
@@ -43,6 +47,15 @@ def draw_map(axes: Axes, planner: Planner, explored: bool = False) -> None:
     colours = (255 * np.vstack([graded, _NO_ROOM, _OBSTACLE, _UNKNOWN])).astype(np.uint8)[costmap]
     if explored:
         colours[planner.explored()] = _EXPLORED
+    for label, colour, is_shown in (
+        ("Obstacle", _OBSTACLE, (costmap == OCCUPIED).any()),
+        ("Unknown", _UNKNOWN, (costmap == UNKNOWN).any()),
+        ("Too near for the centre", _NO_ROOM, (costmap == INSCRIBED).any()),
+        ("Costs more", _DEAREST, ((costmap > 0) & (costmap < INSCRIBED)).any()),
+        ("Searched", np.divide(_EXPLORED, 255), explored),
+    ):
+        if is_shown:
+            axes.plot([], [], "s", color=colour, markersize=10, label=label)
     x, y, yaw = grid.origin
     placement = Affine2D().scale(grid.resolution).rotate(yaw).translate(x, y)
     rows, columns = costmap.shape
@@ -56,10 +69,14 @@ def draw_map(axes: Axes, planner: Planner, explored: bool = False) -> None:
 
 
 def _draw_zone(axes: Axes, zone: Zone) -> None:
-    colour = _TROUBLE if zone.keepout else _DEAR_ZONE if zone.direction is None else _ONE_WAY
+    kind, colour = ("Costly zone", _DEAR_ZONE) if zone.direction is None else ("One-way", _ONE_WAY)
+    if zone.keepout:
+        kind, colour = "Keepout", _TROUBLE
     for ring in (zone.corners, *zone.holes):
         hatch = "//" if zone.keepout and not zone.holes else None
-        axes.add_patch(Polygon(ring, fill=False, edgecolor=colour, linewidth=1.5, hatch=hatch))
+        axes.add_patch(
+            Polygon(ring, fill=False, edgecolor=colour, linewidth=1.5, hatch=hatch, label=kind)
+        )
     for tail, head in zone.arrows():
         axes.annotate("", head, tail, arrowprops={"arrowstyle": "-|>", "color": colour, "lw": 2})
     plate = {"facecolor": "white", "edgecolor": "none", "alpha": 0.85, "pad": 1.5}
@@ -78,13 +95,13 @@ def _draw_zone(axes: Axes, zone: Zone) -> None:
 
 def draw_path(axes: Axes, poses: Floats) -> None:
     """Draw (N, 3) poses as a line, with marks at the start and the goal."""
-    axes.plot(poses[:, 0], poses[:, 1], color=_PATH, linewidth=2)
+    axes.plot(poses[:, 0], poses[:, 1], color=_PATH, linewidth=2, label="Path")
     _draw_ends(axes, poses[0].tolist(), poses[-1].tolist())
 
 
 def _draw_ends(axes: Axes, start: Sequence[float], goal: Sequence[float]) -> None:
-    axes.plot(*start[:2], "o", color=_PATH, markersize=9)
-    axes.plot(*goal[:2], "*", color=_PATH, markersize=15)
+    axes.plot(*start[:2], "o", color=_PATH, markersize=9, label="Start")
+    axes.plot(*goal[:2], "*", color=_PATH, markersize=15, label="Goal")
 
 
 def draw_footprints(axes: Axes, poses: Floats, config: PlannerConfig) -> None:
@@ -96,24 +113,57 @@ def draw_footprints(axes: Axes, poses: Floats, config: PlannerConfig) -> None:
     )
     shown = list(outlines(config, poses[spread_out(poses, config)]))
     axes.add_collection(PolyCollection(shown, facecolor="none", edgecolor=_PATH, linewidth=0.7))
-    axes.plot(*poses[cusps(poses), :2].T, "o", color=_TROUBLE, fillstyle="none", markersize=9)
+    axes.plot([], [], "s", color=_SWEPT, mec=_PATH, markersize=10, label="Swept by the robot")
+    if len(turns := poses[cusps(poses), :2]):
+        ring: dict[str, Any] = {"color": _TROUBLE, "fillstyle": "none", "markersize": 9}
+        axes.plot(*turns.T, "o", label="Changes direction", **ring)
+
+
+def _height_for(grid: GridMap) -> float:
+    left, bottom, right, top = grid.extent
+    return min(1.2 + 9.2 * (top - bottom) / (right - left), 9.0)
+
+
+def _take_in(axes: Axes, ends: Sequence[Sequence[float]]) -> None:
+    """Widen the view to any ends that are off the map."""
+    for axis, (low, high), set_limits in (
+        (0, axes.get_xlim(), axes.set_xlim),
+        (1, axes.get_ylim(), axes.set_ylim),
+    ):
+        least, most = (f(min(max(end[axis], -1e9), 1e9) for end in ends) for f in (min, max))
+        margin = 0.05 * (max(high, most) - min(low, least))
+        set_limits(low if least >= low else least - margin, high if most <= high else most + margin)
 
 
 def save_outcome(
     file: Path, planner: Planner, ends: Sequence[Sequence[float]], outcome: Plan | PlanningError
 ) -> None:
     """Save the map with a plan on it, or with the two ends and the place of a refusal."""
-    figure = Figure(figsize=(10, 8), constrained_layout=True)
+    figure = Figure(figsize=(10, _height_for(planner.grid)), constrained_layout=True)
     axes = figure.subplots()
     draw_map(axes, planner, explored=True)
     if isinstance(outcome, Plan):
         draw_footprints(axes, outcome.poses, planner.config)
         draw_path(axes, outcome.poses)
-        title = f"A path of {outcome.length:.2f} m; the search's cells are green"
+        title = "; ".join([f"A path of {outcome.length:.2f} m", *caveats_of(outcome)])
+        if outcome.goal_offset:
+            axes.plot(*ends[-1][:2], "*", color=_TROUBLE, markersize=15, label="Goal as asked")
     else:
-        _draw_ends(axes, ends[0], ends[1])
+        _draw_ends(axes, ends[0], ends[-1])
         if outcome.place:
-            axes.plot(*outcome.place, "o", color=_TROUBLE, fillstyle="none", markersize=22, mew=3)
+            axes.plot(
+                *outcome.place,
+                "o",
+                color=_TROUBLE,
+                fillstyle="none",
+                markersize=16,
+                mew=3,
+                label="The trouble",
+            )
         title = textwrap.fill(str(outcome), 100).replace("$", r"\$")
+    for x, y, *_ in ends[1:-1]:
+        axes.plot(x, y, "D", color=_PATH, label="Waypoint")
+    _take_in(axes, ends)
+    add_legend(figure)
     axes.set_title(title, loc="left", fontsize=11)
     figure.savefig(file, dpi=110, bbox_inches="tight")

@@ -4,32 +4,38 @@ import argparse
 import gc
 import json
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
-from astar_planner.cli.site import read_site
+from astar_planner.cli.site import Site, read_site
 from astar_planner.errors import PlanningError
 from astar_planner.plan import Plan
 
 
 def run_plan(options: argparse.Namespace) -> None:
+    """Answer the request that the options describe."""
+    answer(read_site(options), [options.start, options.goal], options)
+
+
+def answer(site: Site, ends: Sequence[Sequence[float]], options: argparse.Namespace) -> None:
     """Print a plan's figures and write the files that were asked for, or raise the refusal."""
     # Looking for cycles among the libraries' objects, now and at exit, is a fifth of the time.
     gc.disable()
     try:
-        _plan(options)
+        _answer(site, ends, options)
     finally:
         gc.freeze()
         gc.enable()
 
 
-def _plan(options: argparse.Namespace) -> None:
-    site = read_site(options)
+def _answer(site: Site, ends: Sequence[Sequence[float]], options: argparse.Namespace) -> None:
     if options.output and options.output.suffix.lower() not in (".json", ".csv"):
         raise ValueError(f"--output must end in .json or .csv, not {options.output.name}")
 
     # Bad input has been refused by now, without the wait for numba.
+    from astar_planner.planners.diagnosis.wording import caveats_of
     from astar_planner.planners.warm_up import warm_up, warm_up_rules
 
     warm_up(site.config)
@@ -39,19 +45,21 @@ def _plan(options: argparse.Namespace) -> None:
     planner = site.planner()
     outcome: Plan | PlanningError
     try:
-        outcome = planner.plan(options.start, options.goal)
+        outcome = planner.plan(*ends) if len(ends) == 2 else planner.plan_through(ends[0], ends[1:])
     except PlanningError as error:
         outcome = error
     seconds = time.perf_counter() - began
     if options.picture:
         from astar_planner.cli.picture import save_outcome
 
-        save_outcome(options.picture, planner, (options.start, options.goal), outcome)
+        save_outcome(options.picture, planner, ends, outcome)
     if isinstance(outcome, PlanningError):
         raise outcome
     if options.output:
         _write_poses(options.output, outcome)
     _print_figures(outcome, planner.clearance(outcome), seconds)
+    for caveat in caveats_of(outcome):
+        print(f"{caveat.capitalize()}.")
 
 
 def _print_figures(plan: Plan, clearance: float, seconds: float) -> None:
@@ -61,12 +69,6 @@ def _print_figures(plan: Plan, clearance: float, seconds: float) -> None:
     print(f"clearance   {clearance:.2f} m between the robot's outline and the nearest obstacle")
     print(f"expansions  {plan.expanded}")
     print(f"time        {seconds * 1e3:.1f} ms")
-    if plan.goal_offset:
-        print(f"The goal was moved by {plan.goal_offset:.2f} m.")
-    if plan.way_out:
-        print("The robot starts in a keepout, and first leaves it.")
-    elif plan.escaped:
-        print("The robot overlaps an obstacle at the start, and first moves away.")
 
 
 def _write_poses(file: Path, plan: Plan) -> None:

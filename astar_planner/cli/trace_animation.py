@@ -12,6 +12,8 @@ from astar_planner.search.graph.tracing import Step
 _PANEL = 182
 _MARGIN = 10
 _CAPTION = 32
+_SWATCH = 12
+_LEGEND_ENTRY = 110
 _MOST_FRAMES = 80
 _WALL = "#21262e"
 _REMOVED = "#b9d6f5"
@@ -26,7 +28,7 @@ def save_trace_animation(
     side = max(_PANEL // len(puzzle.rows[0]), 6)
     width = max(side * len(puzzle.rows[0]), _PANEL) + _MARGIN
     height = side * len(puzzle.rows)
-    size = width * len(traces) + _MARGIN, _CAPTION + height + _MARGIN
+    size = width * len(traces) + _MARGIN, _CAPTION + height + 2 * _MARGIN + _SWATCH
     counts = np.linspace(1, max(map(len, traces.values())), _MOST_FRAMES)
     frames = []
     for count in np.unique(counts.astype(int)):
@@ -37,8 +39,17 @@ def save_trace_animation(
             shown = steps[:count]
             pen.text((left, 2), f"{name}\n{shown[-1].expanded} expanded", "black", spacing=1)
             _draw_panel(pen, left, side, puzzle, shown)
+        _draw_legend(pen, top=_CAPTION + height + _MARGIN)
     durations = [200] * (len(frames) - 1) + [3000]
     frames[0].save(file, "GIF", save_all=True, append_images=frames[1:], duration=durations, loop=0)
+
+
+def _draw_legend(pen: ImageDraw.ImageDraw, top: int) -> None:
+    entries = {"Removed": _REMOVED, "Frontier": _WAITING, "Wall": _WALL, "Best way yet": _PATH}
+    for index, (label, colour) in enumerate(entries.items()):
+        left = _MARGIN + index * _LEGEND_ENTRY
+        pen.rectangle((left, top, left + _SWATCH, top + _SWATCH), colour)
+        pen.text((left + _SWATCH + 5, top), label, "black")
 
 
 def _draw_panel(

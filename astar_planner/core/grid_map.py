@@ -86,6 +86,12 @@ class GridMap:
         rows, columns = self._occupancy.shape
         return 0 <= point[0] < columns and 0 <= point[1] < rows
 
+    def cells_outside(self, point: Point) -> float:
+        """Return how far a point in cell coordinates is from the map; 0 if it is on it."""
+        rows, columns = self._occupancy.shape
+        x, y = point
+        return math.hypot(max(-x, x - columns, 0), max(-y, y - rows, 0))
+
     def same_geometry(self, other: "GridMap") -> bool:
         """Whether two maps have the same size, resolution and origin."""
         if not isinstance(other, GridMap):
@@ -97,9 +103,14 @@ class GridMap:
         """Whether two maps have the same geometry and cells."""
         return self.same_geometry(other) and np.array_equal(self._occupancy, other.occupancy)
 
-    def __repr__(self) -> str:
+    @property
+    def description(self) -> str:
+        """Its size and place, in words."""
         rows, columns = self._occupancy.shape
-        return f"GridMap({columns} x {rows} cells of {self._resolution:g} m at {self._origin})"
+        return f"{columns} x {rows} cells of {self._resolution:g} m at {self._origin}"
+
+    def __repr__(self) -> str:
+        return f"GridMap({self.description})"
 
 
 def _frozen_occupancy(values: NDArray[Any]) -> NDArray[np.int8]:

@@ -13,10 +13,13 @@ _FIRST_RADIUS = 8.0
 _MOST_CELLS_IN_A_RING = 30_000
 
 
-def rings(reach: float) -> Iterator[tuple[float, float]]:
-    """Yield the inner and outer radii of rings that cover a disc, each quick to work on."""
-    inner = -1.0
-    outer = min(_FIRST_RADIUS, reach)
+def rings(reach: float, skipped: float = 0.0) -> Iterator[tuple[float, float]]:
+    """Yield the inner and outer radii of rings that cover a disc, each quick to work on.
+
+    The first begins just inside the radius `skipped`.
+    """
+    inner = skipped - 1.0
+    outer = min(skipped + _FIRST_RADIUS, reach)
     while inner < reach:
         yield inner, outer
         inner = outer
@@ -29,7 +32,8 @@ def ring_cells(
 ) -> NDArray[np.int64]:
     """Return the (x, y) of the cells whose centres are beyond `inner` and within `outer`."""
     hole = max(inner, 0.0) ** 2
-    cells = np.empty((int(np.pi * (outer**2 - hole) + 16 * outer) + 16, 2), np.int64)
+    most = min(int(np.pi * (outer**2 - hole) + 16 * outer) + 16, rows * columns)
+    cells = np.empty((most, 2), np.int64)
     count = 0
     for y in range(max(int(point[1] - outer), 0), min(int(point[1] + outer) + 1, rows)):
         across = (y + 0.5 - point[1]) ** 2

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from astar_planner.core.boxes import moved_within
 from astar_planner.core.deadline import NEVER, Deadline
 from astar_planner.core.units import TILE, TILE_SHIFT, Box, Point
 
@@ -71,9 +72,8 @@ class CostField:
     def grown(self, box: Box, cells: int) -> Box:
         """Return a box with a margin of cells around it, as far as the grid goes."""
         left, bottom, right, top = box
-        right = min(right + cells, self.columns)
-        top = min(top + cells, self.rows)
-        return max(left - cells, 0), max(bottom - cells, 0), right, top
+        wider = left - cells, bottom - cells, right + cells, top + cells
+        return moved_within(wider, 0, 0, self.columns, self.rows)
 
     def around(self, point: Point, reach: float) -> Box:
         """Return the cells within `reach` of a point along both axes."""

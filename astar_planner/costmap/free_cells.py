@@ -18,7 +18,7 @@ def free_cells_outwards(
     """Yield, a ring at a time, the (x, y) of the free cells whose centres are within `reach`."""
     field = space.field
     farthest = max(point[0], field.columns - point[0]), max(point[1], field.rows - point[1])
-    for inner, outer in rings(min(reach, math.hypot(*farthest))):
+    for inner, outer in rings(min(reach, math.hypot(*farthest)), space.grid.cells_outside(point)):
         deadline.check()
         field.window(*space.field.around(point, outer), deadline)
         cells = ring_cells(point, inner, outer, field.columns, field.rows)

@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import reprlib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +31,27 @@ def load_zones(path: str | os.PathLike[str]) -> list[Zone]:
         raise InvalidInputError(f"{file}: {error.strerror}") from error
     except ValueError as error:
         raise InvalidInputError(f"{file}: {error}") from error
+
+
+def write_zones(file: Path, zones: Sequence[Zone]) -> None:
+    """Write a file from which the same zones are read."""
+    features = [
+        {
+            "type": "Feature",
+            "properties": {
+                "name": zone.name,
+                "keepout": bool(zone.keepout),
+                "cost": None if zone.cost is None else float(zone.cost),
+                "direction": None if zone.direction is None else float(zone.direction),
+            },
+            "geometry": {
+                "type": "Polygon",
+                "coordinates": [[*ring, ring[0]] for ring in (zone.corners, *zone.holes)],
+            },
+        }
+        for zone in zones
+    ]
+    file.write_text(json.dumps({"type": "FeatureCollection", "features": features}), "utf-8")
 
 
 def _features_in(contents: bytes) -> list[Any]:

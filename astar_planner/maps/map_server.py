@@ -40,6 +40,16 @@ def read_map_server(file: Path, exact: bool) -> GridMap:
     return GridMap(occupancy[::-1], resolution, origin)
 
 
+def write_map_server(file: Path, grid: GridMap) -> None:
+    """Write a map's YAML file, and a PNG image beside it, from which the same map is read."""
+    image = file.with_suffix(".png")
+    Image.fromarray(grid.occupancy[::-1].view(np.uint8)).save(image, compress_level=1)
+    keys = {"image": image.name, "mode": "raw", "resolution": grid.resolution}
+    unused = {"negate": 0, "occupied_thresh": 0.65, "free_thresh": 0.196}
+    contents = {**keys, "origin": list(grid.origin), **unused}
+    file.write_text(yaml.safe_dump(contents, sort_keys=False, default_flow_style=None), "utf-8")
+
+
 def _read_keys(file: Path) -> dict[str, Any]:
     # Every value stays text, as in map_server: PyYAML's own typing would misread 5e-2.
     keys = read_yaml(file, yaml.BaseLoader, "a map's YAML file")

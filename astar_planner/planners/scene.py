@@ -70,7 +70,7 @@ class PlanningScene:
         """Return the path for a request, or raise `PlanningError`."""
         query = CellQuery(
             start=self._on_map("start", request.start),
-            goal=self._on_map("goal", request.goal),
+            goal=self._on_map("goal", request.goal, request.tolerance),
             tolerance=request.tolerance / self.space.grid.resolution,
             config=self.in_cells(request.config),
             deadline=deadline,
@@ -186,10 +186,13 @@ class PlanningScene:
             gap = min(gap, least_gap(space.bare_body, known_only(space.obstacles), way_out))
         return gap * space.grid.resolution
 
-    def _on_map(self, name: str, end: MapEnd) -> Endpoint:
-        endpoint = endpoint_in_cells(self.space.grid, end)
-        if not self.space.grid.contains(endpoint.point):
-            raise diagnosis.outside_map(self.space.grid, name, (end[0], end[1]))
+    def _on_map(self, name: str, end: MapEnd, tolerance: float = 0.0) -> Endpoint:
+        """Return an end that is on the map, or may be moved onto it by so many metres."""
+        grid = self.space.grid
+        endpoint = endpoint_in_cells(grid, end)
+        is_near = grid.cells_outside(endpoint.point) * grid.resolution < tolerance
+        if not (is_near or grid.contains(endpoint.point)):
+            raise diagnosis.outside_map(grid, name, (end[0], end[1]), tolerance)
         return endpoint
 
     def _first_clear_pose(self, path: Floats, deadline: Deadline) -> int:

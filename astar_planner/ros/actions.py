@@ -97,7 +97,9 @@ class ActionServers:
         try:
             outcome = _outcome(server.action_type, handle, answer)
         except Exception as error:
-            outcome = _outcome(server.action_type, handle, self._service.refuse(error))
+            outcome = _outcome(
+                server.action_type, handle, self._service.refuse(error, answer.question)
+            )
         server.finish(handle, *outcome)
 
 

@@ -64,7 +64,7 @@ class _Waiter:
             size.num_events,
             node.context.handle,
         )
-        self._kinds = [
+        self._kinds: list[tuple[Any, ...]] = [
             (kind, getattr(self._wait_set, f"add_{kind}"), [e.handle for e in entities], run)
             for kind, entities, run in (
                 ("timer", timers, _run_timer),

@@ -44,7 +44,7 @@ class GetPlanServer:
         try:
             response = _response(answer)
         except Exception as error:
-            response = _response(self._service.refuse(error))
+            response = _response(self._service.refuse(error, answer.question))
         number = getattr(header, "request_id", header).sequence_number
         self._replies.send(number, functools.partial(self._reaches_caller, response, header))
 

@@ -1,6 +1,7 @@
 """A node's ROS parameters, made from the one definition of each setting."""
 
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any
 
 from rcl_interfaces.msg import (
@@ -34,7 +35,7 @@ class Parameters:
 
     Attributes:
         on_change: Is given each new configuration, and may refuse it with `InvalidInputError`.
-        on_zones: Is given the zones of each file that is read later.
+        on_files: Is called once `zones` or `record_folder` may have changed.
 
     Raises:
         InvalidInputError: The node was started with a bad name, value or file.
@@ -49,7 +50,7 @@ class Parameters:
         prefers_costmap: bool = False,
     ) -> None:
         self.on_change: Callable[[PlannerConfig], None] = _refuse_changes
-        self.on_zones: Callable[[list[Zone]], None] = lambda _: None
+        self.on_files: Callable[[], None] = lambda: None
         self._log = node.get_logger()
         self._settings = settings
         given = _given_values(node, settings, arguments)
@@ -65,6 +66,7 @@ class Parameters:
         }
         self.config = _config(self._values)
         self.zones = _zones(self._values)
+        self.record_folder = _record_folder(self._values)
         for name, value in self._values.items():
             node.declare_parameter(name, value, _descriptor(settings[name]), ignore_override=True)
         node.add_on_set_parameters_callback(self._on_set)
@@ -79,8 +81,9 @@ class Parameters:
                 if setting := self._settings.get(change.name):
                     values[change.name] = setting.check(change.name, change.value)
             config = _config(values)
-            has_new_zones = any(change.name == "zones" for change in changes)
-            zones = _zones(values) if has_new_zones else self.zones
+            names = {change.name for change in changes}
+            zones = _zones(values) if "zones" in names else self.zones
+            folder = _record_folder(values) if "record_refusals" in names else self.record_folder
             self.on_change(config)
         except Exception as error:
             doing = "setting a parameter"
@@ -89,9 +92,9 @@ class Parameters:
             return SetParametersResult(successful=False, reason=refusal_for(error, doing).message)
         self._values = values
         self.config = config
-        if has_new_zones:
-            self.zones = zones
-            self.on_zones(zones)
+        self.zones = zones
+        self.record_folder = folder
+        self.on_files()
         return SetParametersResult(successful=True)
 
 
@@ -150,8 +153,14 @@ def _config(values: dict[str, Any]) -> PlannerConfig:
     return PlannerConfig(**{name: values[name] for name in SETTINGS})
 
 
-def _zones(values: dict[str, Any]) -> list[Zone]:
-    return load_zones(values["zones"]) if values.get("zones") else []
+def _zones(values: dict[str, Any]) -> tuple[Zone, ...]:
+    return tuple(load_zones(values["zones"])) if values.get("zones") else ()
+
+
+def _record_folder(values: dict[str, Any]) -> Path | None:
+    """A folder that cannot be written is only logged later, since the robot must still drive."""
+    name = values.get("record_refusals")
+    return Path(name).expanduser().absolute() if name else None
 
 
 def _descriptor(setting: Setting) -> ParameterDescriptor:

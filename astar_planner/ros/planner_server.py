@@ -14,6 +14,7 @@ from astar_planner.ros.global_costmap import COSTMAP_TOPIC, GlobalCostmap
 from astar_planner.ros.is_path_valid import serve_is_path_valid
 from astar_planner.ros.main import exiting_on_stop, spare_the_collector
 from astar_planner.ros.map_inputs import subscribe_to_keepout, subscribe_to_map
+from astar_planner.ros.nav2_footprint import follow_footprint
 from astar_planner.ros.parameters import Parameters
 from astar_planner.ros.wiring import wired_service
 from astar_planner.service.faults import log_fault
@@ -37,7 +38,9 @@ class PlannerServer(LifecycleNode):  # type: ignore[misc]
         service = wired_service(self, parameters, COSTMAP_TOPIC if under_costmap else "map")
         self._service = service
         self._costmap = GlobalCostmap(self, service) if under_costmap else None
-        if not under_costmap:
+        if under_costmap:
+            follow_footprint(self)
+        else:
             subscribe_to_map(self, service)
         subscribe_to_keepout(self, service)
         self._actions = ActionServers(self, service, (self._costmap or service).submit)

@@ -6,10 +6,12 @@ from visualization_msgs.msg import MarkerArray
 
 from astar_planner.errors import PlanningError
 from astar_planner.plan import Plan
+from astar_planner.planners.diagnosis.wording import caveats_of
 from astar_planner.ros.markers import path_markers, refusal_markers
 from astar_planner.ros.messages import header_of
 from astar_planner.ros.topics import LATCHED, RELIABLE
 from astar_planner.service.interface import Answer
+from astar_planner.service.request_text import request_in_words, request_values
 
 
 class Reports:
@@ -28,7 +30,7 @@ class Reports:
         if isinstance(outcome, Plan):
             status = self._success(outcome, answer.clearance, answer.seconds)
         else:
-            status = self._refusal(outcome, answer.seconds)
+            status = self._refusal(outcome, answer)
         self._diagnostics.publish(DiagnosticArray(header=header, status=[status]))
         if not self._markers.get_subscription_count():
             return
@@ -39,13 +41,7 @@ class Reports:
 
     def _success(self, plan: Plan, clearance: float | None, seconds: float) -> DiagnosticStatus:
         """A path that does not do quite what was asked is a warning."""
-        message = f"a path of {plan.length:.2f} m"
-        if plan.way_out:
-            message += "; the robot is in a keepout, so it first leaves it"
-        elif plan.escaped:
-            message += "; the robot overlaps an obstacle, so it first moves away"
-        if plan.goal_offset:
-            message += f"; the goal was moved by {plan.goal_offset:.2f} m"
+        message = "; ".join([f"a path of {plan.length:.2f} m", *caveats_of(plan)])
         level = DiagnosticStatus.OK
         if plan.escaped or plan.goal_offset:
             level = DiagnosticStatus.WARN
@@ -54,13 +50,17 @@ class Reports:
         values["expansions"] = values.pop("expanded")
         return self._status(level, "OK", message, time=seconds, clearance=clearance, **values)
 
-    def _refusal(self, error: PlanningError, seconds: float) -> DiagnosticStatus:
-        self._log.warning(str(error))
+    def _refusal(self, error: PlanningError, answer: Answer) -> DiagnosticStatus:
         values = {name: getattr(error, name) for name in ("cause", "available", "needed")}
+        if answer.question:
+            values |= request_values(answer.question, answer.map)
+            self._log.warning(f"{error}. {request_in_words(answer.question, answer.map)}")
+        else:
+            self._log.warning(str(error))
         if error.place:
             values["x"], values["y"] = error.place
         level = DiagnosticStatus.ERROR
-        return self._status(level, error.code, error.message, time=seconds, **values)
+        return self._status(level, error.code, error.message, time=answer.seconds, **values)
 
     def _status(self, level: bytes, code: str, message: str, **values: object) -> DiagnosticStatus:
         values = {"code": code, "message": message, **values}

@@ -21,8 +21,13 @@ def wired_service(node: Node, parameters: Parameters, map_topic: str) -> Plannin
     config = parameters.config
     service = PlanningService(config, host, node.resolve_topic_name(map_topic))
     parameters.on_change = service.configure
-    parameters.on_zones = service.set_zones
-    service.set_zones(parameters.zones)
+
+    def take_files() -> None:
+        service.set_zones(parameters.zones)
+        service.record_refusals(parameters.record_folder)
+
+    parameters.on_files = take_files
+    take_files()
     get_plan = GetPlanServer(node, service)
 
     def tick() -> None:

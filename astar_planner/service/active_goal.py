@@ -5,11 +5,12 @@ from collections.abc import Callable
 
 from astar_planner.config import PlannerConfig
 from astar_planner.core.geometry import distances_to
+from astar_planner.core.grid_map import UNKNOWN
 from astar_planner.core.units import MapEnd
 from astar_planner.errors import PlanningError
 from astar_planner.plan import Plan
 from astar_planner.planner import Planner
-from astar_planner.service.interface import FramedPose, Frames
+from astar_planner.service.interface import FramedPose, Frames, Question
 
 ARRIVAL_METRES = 0.25
 STRAYED_METRES = 0.3
@@ -32,6 +33,7 @@ class ActiveGoal:
         self._plan: Plan | None = None
         self._start: MapEnd | None = None
         self._waits_for_pose = False
+        self._waits_for_the_map = False
         self._map_version = 0
         self._config: PlannerConfig | None = None
 
@@ -49,8 +51,17 @@ class ActiveGoal:
         self._start = self._frames.robot_pose(map_frame)
         self._waits_for_pose = False
         if self._plan:
-            return planner.replan(self._plan, self._start, cancelled=cancelled)
-        return planner.plan(self._start, self._goal.pose, cancelled=cancelled)
+            plan = planner.replan(self._plan, self._start, cancelled=cancelled)
+        else:
+            plan = planner.plan(self._start, self._goal.pose, cancelled=cancelled)
+        self._waits_for_the_map = bool(plan.goal_offset) and _is_unmapped(planner, self._goal.pose)
+        return plan
+
+    @property
+    def question(self) -> Question:
+        """What the last attempt asked, as far as it got."""
+        goal = self._goal or self._given
+        return Question(FramedPose(self._start, goal.frame) if self._start else None, [goal])
 
     def begin_attempt(self) -> None:
         """Forget where the last attempt started, as the next may be refused before it looks."""
@@ -65,7 +76,9 @@ class ActiveGoal:
         self._config = config
 
     def has_arrived(self, robot: FramedPose) -> bool:
-        """Whether the robot is at the end of its path."""
+        """Whether the robot is at the end of its path, unless the goal is yet to be mapped."""
+        if self._waits_for_the_map:
+            return False
         if self._plan is None or self._goal is None or self._goal.frame != robot.frame:
             return False
         return math.dist(robot.pose[:2], self._plan.poses[-1, :2]) <= ARRIVAL_METRES
@@ -78,3 +91,9 @@ class ActiveGoal:
             gap = distances_to(self._plan.poses, robot).min()
             return bool(gap > STRAYED_METRES + config.path_spacing / 2)
         return self._start is not None and math.dist(robot[:2], self._start[:2]) > STRAYED_METRES
+
+
+def _is_unmapped(planner: Planner, goal: MapEnd) -> bool:
+    grid = planner.grid
+    x, y = grid.to_cells(goal[0], goal[1])
+    return not grid.contains((x, y)) or bool(grid.occupancy[int(y), int(x)] == UNKNOWN)

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
-from astar_planner.core.units import MapEnd
 from astar_planner.errors import ErrorCode, PlanningError
 from astar_planner.plan import Plan
 from astar_planner.planner import Planner
@@ -19,11 +18,13 @@ from astar_planner.service.interface import (
     FramedPose,
     Host,
     PathCheck,
+    Question,
     ServiceRequest,
     Verdict,
 )
 from astar_planner.service.map_state import MapState
 from astar_planner.service.path_check import invalid_poses
+from astar_planner.service.recorder import Recorder
 from astar_planner.service.repeated_trip import RepeatedTrip
 
 _CLEARANCE_SECONDS = 0.05
@@ -45,10 +46,12 @@ class RequestDispatcher:
 
     Attributes:
         goal: The newest goal, which may have ended. Any thread may replace it.
+        recorder: Is shown every answer.
     """
 
     def __init__(self, maps: MapState, host: Host, is_stopping: Callable[[], bool]) -> None:
         self.goal: ActiveGoal | None = None
+        self.recorder = Recorder(host.log)
         self._maps = maps
         self._host = host
         self._is_stopping = is_stopping
@@ -67,12 +70,16 @@ class RequestDispatcher:
 
     def serve(self, request: ServiceRequest | ActionRequest, reply: Reply) -> None:
         """Answer a question: first to its caller, then to everyone."""
-        if isinstance(request, ServiceRequest):
-            answer = self._attempt(lambda planner: self._plan_to(planner, request))
-            spare_channel = Channel.PREVIEW
-        else:
-            answer = self._attempt(lambda planner: self._plan_through(planner, request))
-            spare_channel = Channel.NOWHERE
+        question = Question.of(request)
+
+        def find_path(planner: Planner) -> Plan:
+            nonlocal question
+            question = self._in_map_frame(question)
+            return self._plan(planner, request, question)
+
+        answer = self._attempt(find_path)
+        answer = replace(answer, question=question)
+        spare_channel = Channel.PREVIEW if isinstance(request, ServiceRequest) else Channel.NOWHERE
         reply(answer)
         self._announce(answer, spare_channel if self._active_goal() else Channel.PLAN)
 
@@ -131,7 +138,7 @@ class RequestDispatcher:
         goal.begin_attempt()
         answer = self._attempt(lambda planner: goal.find_path(planner, maps.frame, cancelled))
         goal.end_attempt(answer.plan, maps.version, maps.config)
-        self._announce(answer, Channel.PLAN)
+        self._announce(replace(answer, question=goal.question), Channel.PLAN)
 
     def _objection_to(self, driven: _DrivenPath) -> str:
         """Return why the robot must not drive on, if it must not."""
@@ -145,25 +152,31 @@ class RequestDispatcher:
             return f"Withdrew the last path. {self._explained(error, 'checking it')}"
         return ""
 
-    def _plan_to(self, planner: Planner, request: ServiceRequest) -> Plan:
-        goal = self._host.frames.transform_pose("goal", request.goal, self._maps.frame)
-        start = self._start_of(request)
-        return planner.plan(start, goal, tolerance=request.tolerance, cancelled=self._is_stopping)
+    def _in_map_frame(self, question: Question) -> Question:
+        frames = self._host.frames
+        frame = self._maps.frame
+        check_goal_count(len(question.goals))
+        goals = [frames.transform_pose("goal", goal, frame) for goal in question.goals]
+        if question.start is None:
+            start = frames.robot_pose(frame)
+        else:
+            start = frames.transform_pose("start", question.start, frame)
+        return question._replace(
+            start=FramedPose(start, frame), goals=[FramedPose(goal, frame) for goal in goals]
+        )
 
-    def _plan_through(self, planner: Planner, request: ActionRequest) -> Plan:
-        def cancelled() -> bool:
-            return self._is_stopping() or request.cancelled()
-
-        check_goal_count(len(request.goals))
-        transform = self._host.frames.transform_pose
-        goals = [transform("goal", goal, self._maps.frame) for goal in request.goals]
+    def _plan(
+        self, planner: Planner, request: ServiceRequest | ActionRequest, question: Question
+    ) -> Plan:
+        assert question.start is not None
+        start = question.start.pose
+        goals = [goal.pose for goal in question.goals]
+        if isinstance(request, ServiceRequest):
+            tolerance = request.tolerance
+            return planner.plan(start, goals[0], tolerance=tolerance, cancelled=self._is_stopping)
+        is_cancelled = request.cancelled
         trip = self._robots_trip if request.start is None else self._other_trip
-        return trip.find_path(planner, self._start_of(request), goals, cancelled)
-
-    def _start_of(self, request: ServiceRequest | ActionRequest) -> MapEnd:
-        if request.start is None:
-            return self._host.frames.robot_pose(self._maps.frame)
-        return self._host.frames.transform_pose("start", request.start, self._maps.frame)
+        return trip.find_path(planner, start, goals, lambda: self._is_stopping() or is_cancelled())
 
     def _attempt(self, find_path: Callable[[Planner], Plan]) -> Answer:
         """Return an answer, whatever happens."""
@@ -178,7 +191,13 @@ class RequestDispatcher:
         except Exception as error:
             outcome = self._explained(error, "planning")
         self._searched = planner
-        return Answer(outcome, self._maps.frame, self._host.now(), time.monotonic() - began)
+        return Answer(
+            outcome,
+            self._maps.frame,
+            self._host.now(),
+            time.monotonic() - began,
+            map=self._maps.description,
+        )
 
     def _explained(self, error: Exception, doing: str) -> PlanningError:
         """Return a refusal whose reason has been worked out, so that the host need not."""
@@ -201,9 +220,10 @@ class RequestDispatcher:
         self._searched = None
         if planner:
             try:
+                self.recorder.consider(answer, planner)
                 self._host.outputs.show_search(planner, answer)
             except Exception as error:
-                log_fault(self._host.log, "showing the explored cells", error)
+                log_fault(self._host.log, "recording or showing a search", error)
 
     def _with_clearance(self, answer: Answer) -> Answer:
         plan = answer.plan

@@ -99,6 +99,26 @@ Verdict = list[int] | PlanningError
 """The indices of a path's invalid poses, or why it could not be judged."""
 
 
+class Question(NamedTuple):
+    """Any request for a path: as it was sent or, once that has been done, in the map's frame."""
+
+    start: FramedPose | None
+    """None is the robot's pose."""
+    goals: Sequence[FramedPose]
+    tolerance: float | None = None
+
+    @classmethod
+    def of(cls, request: ServiceRequest | ActionRequest) -> "Question":
+        """Return what a request asks."""
+        if isinstance(request, ServiceRequest):
+            return cls(request.start, [request.goal], request.tolerance)
+        return cls(request.start, request.goals)
+
+    def is_all_in(self, frame: str) -> bool:
+        """Whether all its poses are known, and in one frame."""
+        return all(end and end.frame == frame for end in (self.start, *self.goals))
+
+
 @dataclass(frozen=True, eq=False)
 class Answer:
     """A plan or a refusal, in the map's `frame`, and the seconds that it took."""
@@ -109,6 +129,9 @@ class Answer:
     seconds: float = 0.0
     clearance: float | None = None
     """The plan's, which is measured once its caller has been answered, if that is quick."""
+    question: Question | None = None
+    map: str = ""
+    """The size and the place of the map that was planned on, in words."""
 
     @property
     def plan(self) -> Plan | None:

@@ -19,6 +19,7 @@ class MapState:
 
     Attributes:
         frame: The map's.
+        description: Its size and place, in words.
         config: The settings that were last taken from the inbox.
         version: Counts the changes to the costs, and to whether they are in doubt.
         doubt: Why requests must be refused, or None.
@@ -29,6 +30,7 @@ class MapState:
         self, inbox: Inbox, host: Host, map_topic: str, on_change: Callable[[Planner, str], None]
     ) -> None:
         self.frame = DEFAULT_FRAME
+        self.description = ""
         self.config = inbox.config
         self.version = 0
         self.doubt: PlanningError | None = None
@@ -155,10 +157,11 @@ class MapState:
                 self._has_changed |= planner.update(whole.grid)
         self._applied_config = config
         self._map = newest
+        self.description = whole.grid.description
         if is_first or whole.frame != self.frame:
             self.frame = whole.frame
             self._has_changed = True
-            self._host.log.info(f"Planning on {whole.grid} in {whole.frame!r}")
+            self._host.log.info(f"Planning on a map of {self.description}, in {whole.frame!r}")
         return planner
 
     def _no_map(self, why_refused: str) -> PlanningError:

@@ -11,6 +11,7 @@ SERVER_NAME = "planner_server"
 PARAMETERS = {
     **SETTINGS,
     "zones": Setting("", "A GeoJSON file of zones. Setting it again reads the file again"),
+    "record_refusals": Setting("", "A folder in which to save each refusal, for a replay"),
     "transform_tolerance": Setting(0.5, "Greatest age of the robot's pose, in seconds"),
     "robot_base_frame": Setting("base_link", "The robot's frame in TF"),
     "serve_actions": Setting(

@@ -4,6 +4,8 @@ import functools
 import threading
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
 
 from astar_planner.config import PlannerConfig
 from astar_planner.core.zone import Zone
@@ -20,6 +22,7 @@ from astar_planner.service.interface import (
     Host,
     Patch,
     PathCheck,
+    Question,
     ServiceRequest,
     StampedGrid,
     Unreadable,
@@ -75,6 +78,7 @@ class PlanningService:
             self._stopped.set()
             self._worker.close()
             self._preparation.close()
+            self._dispatcher.recorder.finish()
             self._worker = None
             self._preparation = None
             self._dispatcher.goal = None
@@ -110,6 +114,10 @@ class PlanningService:
         self._inbox.put_zones(tuple(zones))
         self._catch_up_soon()
 
+    def record_refusals(self, folder: Path | None) -> None:
+        """Save refusals in a folder from now on, or stop that."""
+        self._dispatcher.recorder.folder = folder
+
     def set_goal(self, goal: FramedPose) -> None:
         """Make a goal the active one, unless the service is stopped."""
         if self._worker:
@@ -123,16 +131,16 @@ class PlanningService:
         is_brief = isinstance(request, ServiceRequest) and self._is_easy()
         job = functools.partial(self._dispatcher.serve, request, reply)
         if refusal := self._queue(job, is_brief=is_brief):
-            reply(self.refuse(refusal))
+            reply(self.refuse(refusal, Question.of(request)))
 
     def check_path(self, check: PathCheck, reply: Callable[[Verdict], None]) -> None:
         """Call `reply` once with the verdict, from this thread or another."""
         if refusal := self._queue(lambda: reply(self._dispatcher.judge(check))):
             reply(refusal)
 
-    def refuse(self, error: Exception) -> Answer:
+    def refuse(self, error: Exception, question: Question | None = None) -> Answer:
         """Report and return the refusal for an exception, such as one in making a reply."""
-        answer = self._dispatcher.refusal(error, "answering")
+        answer = replace(self._dispatcher.refusal(error, "answering"), question=question)
         self._host.outputs.announce(answer, Channel.NOWHERE)
         return answer
 

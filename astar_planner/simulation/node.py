@@ -40,6 +40,7 @@ PARAMETERS = {
     "y": Setting(1.2, "Likewise", least=-1e7, most=1e7),
     "yaw": Setting(0.0, "Likewise, in radians", least=-7, most=7),
     "hidden_obstacles": Setting("", "Centres, [[x, y], ...], of boxes that show only from nearby"),
+    "sensor_range": Setting(0.0, "Metres within which the map becomes known; 0 if it all is"),
     "errors": Setting(
         default=False, description="Whether the robot has inertia, and a pose estimate that drifts"
     ),
@@ -69,9 +70,10 @@ class SimulatorNode(Node):  # type: ignore[misc]
         self._is_fast = settings["fast"]
         grid = load_map(settings["map"]) if settings["map"] else office()
         hidden = parse_points("hidden_obstacles", settings["hidden_obstacles"])
-        self._truth = Truth(grid, hidden, self._config)
+        self._truth = Truth(grid, hidden, self._config, settings["sensor_range"])
         self._settings = settings
         self._robot = self._robot_at((settings["x"], settings["y"], settings["yaw"]))
+        self._truth.reveal_near(self._robot.pose)
         self._path: Floats = np.empty((0, 3))
         self._nanoseconds = 10**9
         self._last_tick = 0.0

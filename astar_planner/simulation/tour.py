@@ -24,6 +24,7 @@ from astar_planner.simulation.truth import BOX_METRES, SIGHT_METRES, with_boxes
 
 # In cells. Centres overstate clearance by up to 0.71, and the planner promises passages 2 wider.
 _SLACK = 1.75
+_SPARE_GOALS = 20
 
 
 class Moment(NamedTuple):
@@ -67,7 +68,24 @@ def _most_joined(places: NDArray[np.bool_], passable: NDArray[np.bool_]) -> NDAr
     return places & np.equal(regions, largest)
 
 
-def hiding_place(grid: GridMap, config: PlannerConfig, stops: list[MapPose]) -> list[float]:
+def tour_with_a_box(
+    grid: GridMap, config: PlannerConfig, stops: list[MapPose]
+) -> tuple[list[MapPose], list[float]]:
+    """Return the goals after the first stop in an order, and a place to hide a box on the way.
+
+    The first goal is the farthest whose route has such a place. If none has, another is drawn.
+    """
+    start, *goals = stops
+    farthest_first = sorted(goals, key=lambda goal: -math.dist(goal[:2], start[:2]))
+    for first in (*farthest_first, *draw_stops(grid, config, _SPARE_GOALS, seed=0)):
+        replaced = first if first in goals else farthest_first[0]
+        tour = [first, *(goal for goal in goals if goal is not replaced)]
+        if place := _hiding_place(grid, config, [start, *tour]):
+            return tour, place
+    raise ValueError("no route on this map has room for a box with a way round it")
+
+
+def _hiding_place(grid: GridMap, config: PlannerConfig, stops: list[MapPose]) -> list[float] | None:
     """Return the roomiest place on the first route, out of sight of its start and off all goals."""
     start, *goals = stops
     poses = Planner(grid, config).plan(start, goals[0]).poses[:, :2]
@@ -87,4 +105,4 @@ def hiding_place(grid: GridMap, config: PlannerConfig, stops: list[MapPose]) -> 
         with contextlib.suppress(PlanningError):  # the box must leave a way round it
             Planner(with_boxes(grid, [place]), config).plan(start, goals[0])
             return place
-    raise ValueError("the first route has no place to hide an obstacle; try another --seed")
+    return None

@@ -7,7 +7,8 @@ import numpy as np
 
 from astar_planner.collision.obstacles import Obstacles, blocked_cells, clearance
 from astar_planner.config import PlannerConfig
-from astar_planner.core.grid_map import OCCUPIED, GridMap
+from astar_planner.core.boxes import box_around, cells_in
+from astar_planner.core.grid_map import OCCUPIED, UNKNOWN, GridMap
 from astar_planner.core.units import Floats, MapPose
 from astar_planner.core.watch import new_watch
 from astar_planner.robot.body import corners_at
@@ -22,13 +23,21 @@ _GRAZE_METRES = 1e-4
 class Truth:
     """A map with boxes on it that are `known` only once the robot has come near.
 
+    With a `sensor_range` in metres, so is the map itself, which then grows as in SLAM.
     The obstacles are its occupied cells and its edge. The robot has no padding here.
     """
 
     def __init__(
-        self, grid: GridMap, hidden: Sequence[Sequence[float]], config: PlannerConfig
+        self,
+        grid: GridMap,
+        hidden: Sequence[Sequence[float]],
+        config: PlannerConfig,
+        sensor_range: float = 0.0,
     ) -> None:
-        self.known = grid
+        self._with_seen_boxes = grid
+        self._sensor_range = sensor_range
+        self._seen = np.zeros(grid.occupancy.shape, np.bool_)
+        self._last_scan = math.inf, math.inf
         self._hidden = list(hidden)
         self._grid = with_boxes(grid, hidden) if hidden else grid
         lowest = OCCUPIED if config.map_type == "costmap" else config.occupied_threshold
@@ -37,13 +46,37 @@ class Truth:
         self._body = body_in_metres(config)
         self._radius = 0.0 if config.footprint else max(config.robot_radius - _GRAZE_METRES, 0.0)
 
+    @property
+    def known(self) -> GridMap:
+        """The map that the robot has."""
+        grid = self._with_seen_boxes
+        if not self._sensor_range:
+            return grid
+        box = box_around(self._seen)
+        cells = np.where(self._seen, grid.occupancy, np.int8(UNKNOWN))[cells_in(box)]
+        return GridMap(cells, grid.resolution, (*grid.to_metres(box[0], box[1]), grid.origin[2]))
+
     def reveal_near(self, pose: MapPose) -> bool:
-        """Add the boxes in sight to `known`, and return whether there were any."""
+        """Add what is in sight to `known`, and return whether any of that is new."""
         near = [box for box in self._hidden if math.dist(box, pose[:2]) < SIGHT_METRES]
         if near:
             self._hidden = [box for box in self._hidden if box not in near]
-            self.known = with_boxes(self.known, near)
-        return bool(near)
+            self._with_seen_boxes = with_boxes(self._with_seen_boxes, near)
+        return self._scan(pose) or bool(near)
+
+    def _scan(self, pose: MapPose) -> bool:
+        """See all within range, through walls too, each time that a third of it has been driven."""
+        if not self._sensor_range or math.dist(pose[:2], self._last_scan) < self._sensor_range / 3:
+            return False
+        self._last_scan = pose[:2]
+        x, y = self._grid.to_cells(pose[0], pose[1])
+        rows, columns = np.indices(self._seen.shape, sparse=True)
+        cells = np.hypot(columns + 0.5 - x, rows + 0.5 - y)
+        is_new = (
+            cells <= max(self._sensor_range / self._grid.resolution, cells.min())
+        ) > self._seen
+        self._seen |= is_new
+        return bool(is_new.any())
 
     def collides(self, pose: MapPose) -> bool:
         """Whether the robot overlaps an obstacle."""

@@ -26,7 +26,7 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 @pytest.fixture
 def run(tmp_path, monkeypatch, capsys):
-    for folder in ("maps", "config"):
+    for folder in ("maps", "config", "examples"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     monkeypatch.chdir(tmp_path)
 
@@ -95,6 +95,27 @@ def test_matrix_writes_each_pairs_cost_and_keeps_names_as_text(run):
     name, cost, no_route = first.split(",")
     assert (name, no_route, len(others)) == ("Charger", "inf", 4)
     assert run(f"{TRIP} 6 5")[1] == f"cost {float(cost):.1f}, optimal"
+
+
+def test_a_goal_off_the_map_is_in_the_picture(run):
+    with pytest.raises(SystemExit, match="GOAL_OUTSIDE_MAP"):
+        run(f"{TRIP} 30 5 --picture a.png")
+    with Image.open("a.png") as picture:
+        pixels = np.asarray(picture.convert("RGB"))
+    ring = (pixels[: len(pixels) * 2 // 3] == (196, 22, 11)).all(axis=2)  # above the legend
+    assert np.nonzero(ring)[1].mean() > 0.85 * pixels.shape[1]
+
+
+def test_a_tiny_move_of_the_goal_is_not_called_nothing(run):
+    assert run(f"{TRIP} 0.718 2 --tolerance 1")[-1] == "The goal was moved by less than 0.01 m."
+
+
+def test_a_radius_beside_a_footprint_gets_a_warning(run, caplog):
+    footprint = "--footprint '[[0.2, 0], [-0.2, 0.1], [-0.2, -0.1]]'"
+    run(f"{TRIP} 2 1 {footprint}")
+    assert "robot_radius" not in caplog.text
+    run(f"{TRIP} 2 1 {footprint} --robot-radius 0.345")
+    assert "robot_radius (0.345 m) is not used" in caplog.text
 
 
 def test_flags_win_over_the_nodes_section_and_that_over_the_wildcard(run):
@@ -212,11 +233,20 @@ def test_an_inconsistent_edge_is_named():
 
 def test_the_examples_in_the_documentation_run(run):
     text = "\n".join(page.read_text() for page in PAGES)
-    commands = re.findall(r"^astar_planner ((?:plan|trace) .*)$", text, re.MULTILINE)
+    commands = re.findall(
+        r"^astar_planner ((?:plan|trace|matrix|replay|warm-up) .*)$", text, re.MULTILINE
+    )
     programs = re.findall(r"```python\n(.*?)```", text, re.DOTALL)
     assert min(len(commands), len(programs)) >= 5
+    commands = [
+        command if "# refused" in command else command.split(" # ")[0] for command in commands
+    ]
     for command in commands:
-        assert run(command)
+        if command.endswith("# refused"):
+            with pytest.raises(SystemExit, match="NO_VALID_PATH"):
+                run(command.removesuffix("# refused"))
+        else:
+            assert run(command) or "--output" in command
     for program in programs:
         exec(program, {})
 

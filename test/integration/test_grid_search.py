@@ -16,7 +16,7 @@ import astar_planner
 from astar_planner import GridSearch, load_map
 from astar_planner.search.grid import landmarks
 
-PAGES = "python", "refusals", "parameters"
+PAGES = "python", "troubleshooting", "parameters", "zones"
 
 
 def patches(rng, shape, values):
@@ -174,7 +174,7 @@ def test_exported_classes_offer_only_what_the_manual_describes(name):
     docs = Path(__file__).parents[2] / "docs"
     manual = "".join((docs / f"{page}.md").read_text() for page in PAGES)
     offered = [member for member in vars(getattr(astar_planner, name)) if member[0] != "_"]
-    assert offered or name == "Route"
+    assert re.search(rf"`{name}\b", manual)
     assert [member for member in offered if not re.search(rf"[`.]{member}\b", manual)] == []
 
 

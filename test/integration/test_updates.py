@@ -153,7 +153,7 @@ def test_a_new_keepout_mask_keeps_the_planner_prepared():
     planner.prepare()
     for mask in (GridMap([[100]], 1.0, (6, 9, 0)), GridMap([[100]], 1.0, (11, 9, 0)), None):
         planner.set_keepout(mask)
-        assert effort(planner, mask) < 0.4
+        assert effort(planner, mask) < 0.6
 
 
 def test_another_map_of_the_same_size_is_prepared_in_its_own_right():

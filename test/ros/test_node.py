@@ -312,6 +312,18 @@ def test_zones_are_obeyed_and_shown_and_a_faulty_file_changes_nothing(ros, tmp_p
     ros.wait(lambda: names() == [])
 
 
+def test_a_refusal_carries_its_request_and_is_recorded(ros, tmp_path):
+    assert ros.set("record_refusals", str(tmp_path / "records")).successful
+    report = ros.ask(START, (3.1, 1.0, 0.25), tolerance=0.125)[1]
+    assert (report["start"], report["goal"]) == ("(1, 1, 0.5) in 'map'", "(3.1, 1, 0.25) in 'map'")
+    assert (report["tolerance"], report["map"][:14]) == ("0.125", "120 x 80 cells")
+    ros.wait(lambda: "astar_planner replay" in ros.log())
+    assert f"The request was from {report['start']} to {report['goal']} within 0.125" in ros.log()
+    (folder,) = (tmp_path / "records").iterdir()
+    assert str(folder) in ros.log()
+    assert ros.ask(START, stamped(GOAL, "lost"))[1]["goal"] == "(5, 1, -2) in 'lost'"
+
+
 def test_the_rviz_configuration_matches_the_nodes(simulated):
     ros = simulated
     manager = yaml.safe_load((CONFIG / "planner.rviz").read_text())["Visualization Manager"]

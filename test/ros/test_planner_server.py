@@ -9,7 +9,9 @@ pytest.importorskip("bond.msg", reason="bond is not generated")
 pytest.importorskip("map_msgs.msg", reason="map_msgs is not generated")
 pytest.importorskip("nav2_msgs.srv", reason="nav2_msgs is not generated")
 
+import rclpy
 from action_msgs.msg import GoalStatus
+from geometry_msgs.msg import Point32, Polygon
 from nav2_files import CART, PLANNERS, nav2_file
 from nav2_msgs.srv import IsPathValid
 from nav2_peers import Costmap, Manager, restarted, running_server
@@ -17,7 +19,7 @@ from nav_msgs.msg import OccupancyGrid, Path
 from node_session import BACK_AND_FORTH, DIVIDED, GOAL, Navigator
 from oracles import assert_clear, obstacle_shape
 from rcl_interfaces.srv import GetParameters
-from rclpy.parameter import parameter_value_to_python
+from rclpy.parameter import Parameter, parameter_value_to_python
 from scenes import FLICKER_GOAL, FLICKER_START, flickering, room
 
 from astar_planner.ros.messages import poses_from
@@ -253,3 +255,22 @@ def test_without_nav2s_file_it_plans_on_map(server, manager, navigator):
     manager.start_up()
     server.client.publish_map(DIVIDED)
     server.wait(lambda: result_of(navigator).error_code == 0)
+
+
+def test_a_robot_that_grows_under_nav2_is_planned_at_its_new_size(server, manager, navigator):
+    Costmap(server, DIVIDED)
+    manager.start_up()
+    server.wait(lambda: result_of(navigator).path.poses)
+    corners = [Point32(x=x, y=y) for x, y in ((0.8, 0.8), (-0.8, 0.8), (-0.8, -0.8), (0.8, -0.8))]
+    shapes = server.publisher(Polygon, "global_costmap/footprint")
+    server.repeat(lambda: shapes.publish(Polygon(points=corners)), lambda: "Follow" in server.log())
+    assert "footprint is not clear" in result_of(navigator).error_msg
+    namespace = f"{server.node.get_namespace()}/global_costmap"
+    costmap = rclpy.create_node("global_costmap", namespace=namespace, context=server.node.context)
+    costmap.declare_parameter("footprint", "")
+    round_again = [Parameter("footprint", value="[]")]
+    server.repeat(
+        lambda: costmap.set_parameters(round_again) and None, lambda: "'[]'" in server.log()
+    )
+    costmap.destroy_node()
+    assert result_of(navigator).path.poses

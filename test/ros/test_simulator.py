@@ -1,6 +1,7 @@
 """The simulator, the demo, and the planner on simulated time."""
 
 import math
+import re
 import subprocess
 import sys
 from contextlib import ExitStack
@@ -8,7 +9,7 @@ from contextlib import ExitStack
 import numpy as np
 import pytest
 from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped
-from nav_msgs.msg import Odometry, Path
+from nav_msgs.msg import OccupancyGrid, Odometry, Path
 from node_session import CONFIG, GOAL, START
 from oracles import shared
 from PIL import Image
@@ -17,9 +18,11 @@ from scenes import room
 from std_msgs.msg import Header, UInt32
 
 from astar_planner import Planner, PlannerConfig
-from astar_planner.ros.messages import planar
+from astar_planner.maps.map_server import write_map_server
+from astar_planner.ros.messages import grid_from, planar
 from astar_planner.ros.serialised import path_bytes
 from astar_planner.ros.topics import LATCHED
+from astar_planner.service.settings_file import read_parameter_file
 from astar_planner.simulation.client import stamped
 from astar_planner.simulation.drivetrain import SPEED, TURN_RATE
 from astar_planner.simulation.follower import Follower
@@ -69,6 +72,30 @@ def test_the_simulator_reports_a_collision_and_stops_on_an_empty_path(bare):
         paths.publish(Path())
         bare.wait(lambda: len(poses) > 5 and poses[-1] == poses[-5])
     assert 1.9 < poses[-1][0] < 999
+
+
+@pytest.mark.parametrize("allow_unknown", [True, False])
+def test_a_robot_on_a_growing_map_reaches_a_goal_that_began_outside_it(tmp_path, allow_unknown):
+    world = room(20, 8, (6, 0, 6.2, 5), (11, 3, 11.2, 8))
+    write_map_server(tmp_path / "world.yaml", world)
+    settings = read_parameter_file(CONFIG / "exploring.yaml") | {"allow_unknown": allow_unknown}
+    start = {"map": str(tmp_path / "world.yaml"), "x": 1.0, "y": 4.0, "sensor_range": 4.0}
+    clock = {"use_sim_time": True, "transform_tolerance": 1000.0}
+    goal = 15.5, 4
+    with planner_sandbox(parameters=settings | clock) as client:
+        maps = client.listen(OccupancyGrid, "map")
+        costmaps = client.listen(OccupancyGrid, "astar_planner/costmap")
+        collisions = client.listen(UInt32, "simulator/collisions")
+        goals = client.node.create_publisher(PoseStamped, "goal_pose", LATCHED)
+        poses = watch(client)
+        with simulator(client, settings | start | {"fast": True}):
+            client.wait(lambda: maps and costmaps and poses and collisions)
+            assert goal[0] - grid_from(maps[-1]).extent[2] > 10
+            paths = client.listen(Path, "plan")
+            client.wait(lambda: paths or goals.publish(stamped(goal)))
+            client.wait(lambda: math.dist(poses[-1][:2], goal) < 0.05, 60)
+            assert len(maps) > 5
+            assert collisions[-1].data == 0
 
 
 def test_a_pose_estimate_moves_the_robot_unless_it_would_not_fit(bare):
@@ -150,6 +177,21 @@ def test_the_demo_drives_round_a_hidden_obstacle(tmp_path):
     assert "Reached 5 of 5 goals, with 0 collisions" in result.stdout
     with Image.open(tmp_path / "demo.gif") as animation:
         assert animation.n_frames > 20
+
+
+def test_the_demos_in_the_documentation_run(tmp_path):
+    root = CONFIG.parent
+    for folder in ("maps", "config"):
+        (tmp_path / folder).symlink_to(root / folder)
+    text = "".join(page.read_text() for page in root.glob("docs/*.md"))
+    commands = re.findall(r"^astar_planner demo(.*)$", text, re.MULTILINE)
+    assert any("--zones" in command for command in commands)
+    for command in commands:
+        result = demo(tmp_path, *command.split())
+        assert result.returncode == 0, result.stderr
+        with Image.open(tmp_path / "demo.gif") as animation:
+            red, green, blue = np.asarray(animation.convert("RGB"), int).T
+        assert ((red > green + 40) & (blue > red + 40)).any() == ("--zones" in command)
 
 
 def test_the_demo_without_errors(tmp_path):

@@ -17,14 +17,18 @@ _UNKNOWN = Cause.UNKNOWN_SPACE, f"The space there is unknown. {UNKNOWN_REMEDY}"
 _STUCK_REMEDY = "No short move frees it. Check the robot's localisation, or move it clear"
 
 
-def outside_map(grid: GridMap, end: str, place: MapPoint) -> PlanningError:
-    """Refuse an end at `place`, which is in the map frame."""
+def outside_map(grid: GridMap, end: str, place: MapPoint, tolerance: float) -> PlanningError:
+    """Refuse an end at `place` in the map frame, which a `tolerance` in metres did not help."""
+    remedy = f"Check the {end}'s frame and the map's origin"
+    if end == "goal":
+        wider = f"wider than {tolerance:g} m " if tolerance else ""
+        remedy += f". If the map is still growing, give a tolerance {wider}that reaches its floor"
     left, bottom, right, top = extent = grid.extent
     turned = f", turned by {grid.origin[2]:.2f} rad within that" if grid.origin[2] else ""
     message = (
         f"the {end} {written(place)} is outside the map, which spans "
         f"x {left:.2f} to {right:.2f} m and y {bottom:.2f} to {top:.2f} m{turned}. "
-        f"Check the {end}'s frame and the map's origin"
+        f"{remedy}"
     )
     return PlanningError(
         ErrorCode[f"{end.upper()}_OUTSIDE_MAP"], Reason(message, place=place, extent=extent)
@@ -36,6 +40,8 @@ def occupied(
 ) -> PlanningError:
     """Refuse a start with no escape, or a goal with nothing reachable in `tolerance`."""
     place = space.grid.to_metres(*point)
+    if not space.grid.contains(point):
+        return outside_map(space.grid, end, place, metres(space, tolerance))
     cause, remedy = _blame(end, "Move the goal")
     if clearance_at(known_only(space.obstacles), point, space.radius) >= space.radius:
         cause, remedy = _UNKNOWN

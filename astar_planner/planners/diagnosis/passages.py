@@ -140,6 +140,10 @@ def _why_no_way(
         remedy = f"A way leads through unknown space. {UNKNOWN_REMEDY}"
         if neck.width == 0:
             finding = f"no known floor joins the start to the goal; it ends at {written(place)}"
+    elif neck.width < diameter and _the_edge_is_to_blame(space, ends, deadline):
+        cause = Cause.UNKNOWN_SPACE
+        finding = f"the map ends before any way round the obstacle at {written(place)}"
+        remedy = "A way may lie beyond its edge. Map more of the area, or choose another goal"
     elif neck.width == 0:
         cause = Cause.SOLID_WALL
         remedy = "Choose a goal on the robot's side, or correct the map"
@@ -193,6 +197,22 @@ def _narrows(width: str, place: MapPoint) -> str:
 
 def _tighter_end(space: ConfigurationSpace, *ends: Point) -> tuple[float, Point]:
     return min((clearance_at(space.obstacles, end, 1e9), end) for end in ends)
+
+
+def _the_edge_is_to_blame(
+    space: ConfigurationSpace, ends: tuple[Point, Point], deadline: Deadline
+) -> bool:
+    """Whether unknown space is allowed, and the robot could get there if it went on outside."""
+    obstacles = space.obstacles
+    if obstacles.highest >= UNKNOWN_BYTE:
+        return False
+    diameter = 2 * space.radius
+    margin = math.ceil(diameter + _GRID_SLACK)
+    wider = np.zeros(np.add(obstacles.values.shape, 2 * margin), np.uint8)
+    deadline.copy(obstacles.values, wider[margin:-margin, margin:-margin])
+    wider.flags.writeable = False
+    start, goal = ((x + margin, y + margin) for x, y in ends)
+    return not any(bottlenecks(obstacles._replace(values=wider), start, goal, diameter, deadline))
 
 
 def _unknown_is_to_blame(

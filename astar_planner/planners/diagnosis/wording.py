@@ -2,6 +2,7 @@
 
 from astar_planner.core.units import MapPoint
 from astar_planner.costmap.configuration_space import ConfigurationSpace
+from astar_planner.plan import Plan
 
 UNKNOWN_REMEDY = "Map that area, or set allow_unknown to true"
 
@@ -24,6 +25,19 @@ def sentences(space: ConfigurationSpace, finding: str, tolerance: float, remedy:
     if tolerance:
         finding += f", and nothing within {metres(space, tolerance):g} m of the goal can be reached"
     return f"{finding}. {remedy}"
+
+
+def caveats_of(plan: Plan) -> list[str]:
+    """Return the ways in which a plan does not do quite what was asked."""
+    caveats = []
+    if plan.way_out:
+        caveats.append("the robot is in a keepout, so it first leaves it")
+    elif plan.escaped:
+        caveats.append("the robot overlaps an obstacle, so it first moves away")
+    if plan.goal_offset:
+        moved = f"{plan.goal_offset:.2f} m" if plan.goal_offset >= 0.01 else "less than 0.01 m"
+        caveats.append(f"the goal was moved by {moved}")
+    return caveats
 
 
 def written(place: MapPoint) -> str:

@@ -34,7 +34,8 @@ def nearest_route(
     goals = _Goals(situation, router, guides, query, bearing)
     found = goals.try_place(query.goal.point)
     may_be_off = query.tolerance or query.config.settings.yaw_tolerance
-    if may_be_off and not situation.steering.model.turns_on_the_spot:
+    is_on_the_map = situation.space.grid.contains(query.goal.point)
+    if may_be_off and is_on_the_map and not situation.steering.model.turns_on_the_spot:
         no_route = MotionRoute(MotionSequence(router.starts[0], np.empty((0, 3))), math.inf)
         exact = found[0] if found else no_route
         found = easier_approach(situation, exact, query.goal, query.tolerance) or found
@@ -71,6 +72,7 @@ class _Goals:
         tolerance = self._query.tolerance
         ends = self._router.starts[0][:2], place
         poses = poses_at(goal, self._bearing)
+        poses = poses if space.grid.contains(place) else []
         poses = [pose for pose in poses if pose_is_clear(steering.checker, pose)]
         if not poses:
             self.refusals = self.refusals or [

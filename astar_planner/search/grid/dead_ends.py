@@ -181,7 +181,7 @@ def _follow_back(slopes: Slopes, dead_ends: NDArray[np.uint8], first: int) -> No
     count = 1
     while count:
         count -= 1
-        slot = np.uint64(slopes.waiting[np.uint64(count)])
+        slot = int(np.uint16(slopes.waiting[np.uint64(count)]))
         ways = _ways_on(slopes, dead_ends, slot)
         is_zero = ~((ways & _LOW_BITS) + _LOW_BITS | ways) >> np.uint64(7) & _EACH_BYTE
         stuck = int(np.int64(is_zero * _GATHER >> np.uint64(56)))

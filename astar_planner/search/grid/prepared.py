@@ -120,7 +120,7 @@ class Prepared:
         for box, (old, new) in zip(boxes, field.redo(boxes), strict=True):
             self._regions = self._regions and self._regions.after(box, new)
             if self._floor:
-                newly_blocked += np.count_nonzero((new == np.inf) > (old == np.inf))
+                newly_blocked += int(np.count_nonzero((new == np.inf) > (old == np.inf)))
                 self._note_fall(self._floor.follow(box, old, new))
         for box in boxes if self.graph.landmarks.size else ():
             for tile_x, tile_y in tiles_in(field.grown(box, 1)):

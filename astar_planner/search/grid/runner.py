@@ -43,7 +43,6 @@ class Runner:
         """Start to look for a route that costs less than `limit`; greedily, at a weight over 1."""
         self._graph = graph
         self._query = expansion.Query(start, goal, weight, self.visits.next_stamp())
-        self._limit = limit
         self._status = PAUSED
         self._route: CellRoute | None = None
         self.expanded = 0
@@ -93,6 +92,7 @@ class Runner:
         if self._query.weight > 1:
             return 0.0
         if self._status == FINISHED:
-            return self._route.cost if self._route else self._limit
+            # A deadline may have cut in before the route that was found had been read back.
+            return self._route.cost if self._route else float(self._progress[0]["limit"])
         pages = self.visits.pages
         return optimal.least_cost(self._graph, self._query, pages, self._queue, self._progress)
