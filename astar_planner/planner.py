@@ -3,17 +3,15 @@
 from collections.abc import Iterable, Iterator, Sequence, Sized
 from contextlib import contextmanager
 from itertools import islice
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from astar_planner.config import PlannerConfig, checked, warn_of_unused
-from astar_planner.core.checks import finite_numbers
 from astar_planner.core.deadline import Cancelled, Deadline
 from astar_planner.core.fair_lock import FairLock
 from astar_planner.core.grid_map import GridMap
-from astar_planner.core.units import Box, Floats, MapEnd
+from astar_planner.core.units import Box, MapEnd
 from astar_planner.core.watch import watching
 from astar_planner.core.zone import Zone, checked_zones
 from astar_planner.costmap.cost_field import Costs
@@ -22,16 +20,20 @@ from astar_planner.costmap.site import Rules
 from astar_planner.costmap.working_map import WorkingMap
 from astar_planner.errors import InvalidInputError, PlanningError
 from astar_planner.plan import Matrix, Plan, Request
-from astar_planner.planners.matrix import MAX_ENDS, Progress, check_entries, matrix
+from astar_planner.planners.arguments import (
+    checked_end,
+    checked_ends,
+    checked_path,
+    checked_plan,
+    expect,
+)
+from astar_planner.planners.matrix import Progress, check_entries, matrix
 from astar_planner.planners.nearest import plan_to_nearest
 from astar_planner.planners.on_site import plan_on_site
 from astar_planner.planners.replanning import replan
 from astar_planner.planners.scene import PlanningScene
 from astar_planner.planners.warm_up import warm_up, warm_up_rules, warm_up_sweeps
 from astar_planner.planners.waypoints import PlanLeg, check_goal_count, plan_through
-
-_Kind = TypeVar("_Kind")
-_POSE = (2, 3), "(x, y) or (x, y, yaw)"
 
 
 class Planner:
@@ -43,8 +45,8 @@ class Planner:
 
     def __init__(self, grid: GridMap, config: PlannerConfig | None = None) -> None:
         self._lock = FairLock()
-        config = _expect(PlannerConfig, "config", config or PlannerConfig())
-        self._rebuild(_expect(GridMap, "grid", grid), Rules(), config)
+        config = expect(PlannerConfig, "config", config or PlannerConfig())
+        self._rebuild(expect(GridMap, "grid", grid), Rules(), config)
         warn_of_unused(config)
 
     def _rebuild(self, grid: GridMap, rules: Rules, config: PlannerConfig) -> None:
@@ -80,7 +82,7 @@ class Planner:
     def configure(self, config: PlannerConfig) -> None:
         """Change the settings, keeping the prepared data if it still holds."""
         with self._lock:
-            if not self._config.same_graph(_expect(PlannerConfig, "config", config)):
+            if not self._config.same_graph(expect(PlannerConfig, "config", config)):
                 self._rebuild(self._map.grid, self._map.site.rules, config)
             self._config = config
         warn_of_unused(config)
@@ -88,7 +90,7 @@ class Planner:
     def update(self, grid: GridMap) -> bool:
         """Take a newer map of any geometry, redoing only what changed. Return whether any did."""
         with self._lock:
-            if not self._map.fits(_expect(GridMap, "grid", grid)):
+            if not self._map.fits(expect(GridMap, "grid", grid)):
                 before = self._scene
                 self._rebuild(grid, self._map.site.rules, self._config)
                 with self._changing() as scene:
@@ -122,7 +124,7 @@ class Planner:
         The mask's lower values add cost.
         """
         if mask is not None:
-            _expect(GridMap, "mask", mask)
+            expect(GridMap, "mask", mask)
         with self._lock:
             self._set_rules(self._map.site.rules._replace(mask=mask))
 
@@ -208,7 +210,7 @@ class Planner:
         Raises:
             PlanningError: The request has no answer. The error says why.
         """
-        ends = finite_numbers("start", start, *_POSE), finite_numbers("goal", goal, *_POSE)
+        ends = checked_end("start", start), checked_end("goal", goal)
         with self._turn(tolerance, cancelled) as plan_leg:
             return plan_leg(*ends)
 
@@ -223,9 +225,9 @@ class Planner:
 
         Each leg starts where the last really ended, and has `max_planning_time` to itself.
         """
-        first = finite_numbers("start", start, *_POSE)
+        first = checked_end("start", start)
         check_goal_count(len(goals) if isinstance(goals, Sized) else 0)
-        ends = [finite_numbers("each goal", goal, *_POSE) for goal in goals]
+        ends = [checked_end("each goal", goal) for goal in goals]
         with self._turn(None, cancelled) as plan_leg:
             return plan_through(plan_leg, first, ends)
 
@@ -237,8 +239,8 @@ class Planner:
         cancelled: Cancelled = None,
     ) -> Plan:
         """Return the path to the goal that is cheapest to reach. `goal_index` says which it is."""
-        first = finite_numbers("start", start, *_POSE)
-        ends = _many_ends("goal", goals)
+        first = checked_end("start", start)
+        ends = checked_ends("goal", goals)
         if not ends:
             raise InvalidInputError("there must be at least one goal")
         with self._turn(None, cancelled):
@@ -267,7 +269,7 @@ class Planner:
             cancelled: As in `plan`.
             progress: Is called with how many sweeps are done, and of how many.
         """
-        ends = _many_ends("start", starts), _many_ends("goal", goals)
+        ends = checked_ends("start", starts), checked_ends("goal", goals)
         check_entries(*map(len, ends))
         with self._turn(None, cancelled):
             return matrix(self._scene, ends, progress, Deadline(cancelled=cancelled))
@@ -277,8 +279,8 @@ class Planner:
 
         The earlier route is kept while it is clear and costs at most 5% more than the best.
         """
-        _, goal, tolerance, _ = _checked_plan(plan).request
-        first = finite_numbers("start", start, *_POSE)
+        _, goal, tolerance, _ = checked_plan(plan).request
+        first = checked_end("start", start)
         with self._turn(tolerance, cancelled) as plan_leg:
             request = Request(first, goal, tolerance, self._config)
             deadline = Deadline(self._config.max_planning_time, cancelled)
@@ -311,12 +313,12 @@ class Planner:
     def clearance(self, plan: Plan, *, cancelled: Cancelled = None) -> float:
         """Return the least gap in metres between the unpadded outline and an obstacle on a plan."""
         with self._lock, watching(Deadline(cancelled=cancelled), self._scene.space.watch):
-            return self._scene.clearance(_checked_plan(plan))
+            return self._scene.clearance(checked_plan(plan))
 
     def is_blocked(self, plan: Plan) -> bool:
         """Whether an earlier plan now runs into an obstacle, or against a one-way zone."""
         with self._lock:
-            return self._scene.is_blocked(_checked_plan(plan))
+            return self._scene.is_blocked(checked_plan(plan))
 
     def blocked_poses(
         self,
@@ -337,10 +339,8 @@ class Planner:
         Raises:
             PlanningError: TIMEOUT or CANCELLED.
         """
-        path = np.asarray(poses, float)
-        if not _are_poses(path, least=1):
-            raise InvalidInputError("poses must be one or more rows of finite x, y and yaw")
-        config = _expect(PlannerConfig, "config", config or self._config)
+        path = checked_path("poses", poses, least=1)
+        config = expect(PlannerConfig, "config", config or self._config)
         warm_up(config)
         deadline = Deadline(config.max_planning_time, cancelled)
         with self._lock:
@@ -348,26 +348,3 @@ class Planner:
             scene = self._scene if is_our_robot else PlanningScene(self._map, config)
             with watching(deadline, scene.space.watch):
                 return list(islice(scene.blocked_poses(path, deadline), limit))
-
-
-def _many_ends(name: str, ends: Sequence[Sequence[float]]) -> list[MapEnd]:
-    if not isinstance(ends, Sized) or len(ends) > MAX_ENDS:
-        raise InvalidInputError(f"the {name}s must be a list of at most {MAX_ENDS:,} poses")
-    return [finite_numbers(f"each {name}", end, *_POSE) for end in ends]
-
-
-def _are_poses(rows: Floats, *, least: int) -> bool:
-    return rows.shape[1:] == (3,) and len(rows) >= least and bool(abs(rows).max() < 1e12)
-
-
-def _checked_plan(plan: Plan) -> Plan:
-    poses = _expect(np.ndarray, "plan.poses", _expect(Plan, "plan", plan).poses)
-    if not _are_poses(poses, least=2):
-        raise InvalidInputError("plan.poses must be two or more rows of finite x, y and yaw")
-    return plan
-
-
-def _expect(kind: type[_Kind], name: str, value: object) -> _Kind:
-    if not isinstance(value, kind):
-        raise InvalidInputError(f"{name} must be a {kind.__name__}, not a {type(value).__name__}")
-    return value

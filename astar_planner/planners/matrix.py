@@ -18,7 +18,6 @@ from astar_planner.planners.scene import PlanningScene
 from astar_planner.search.grid.sweep import Sweep, Targets
 from astar_planner.search.grid.visits import BYTES_A_CELL
 
-MAX_ENDS = 10_000
 MAX_ENTRIES = 10_000_000
 _MEMORY_FOR_THREADS = 1 << 30
 _POLLING_SECONDS = 0.005

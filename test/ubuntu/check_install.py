@@ -115,6 +115,18 @@ def test_an_ascii_map_gives_the_same_plan_from_the_cache(workspace):
     assert (result.stdout.splitlines()[:1], result.stderr) == ([length], "")
 
 
+def test_zones_the_matrix_and_a_replay(workspace):
+    maps = f"{SOURCE}/maps"
+    zones = f"--zones {maps}/office_zones.geojson"
+    workspace.run(f"{plan_on()} {zones} --picture zones.png")
+    assert workspace.frames_of("zones.png") == 1
+    command = f"{SCRIPTS}/astar_planner matrix {maps}/office.yaml {maps}/office_stations.csv"
+    table = workspace.run(f"{command} {zones}").splitlines()
+    assert [row.split(",")[n] for n, row in enumerate(table[1:], 1)] == ["0.000"] * 5
+    replay = workspace.attempt(f"{SCRIPTS}/astar_planner replay {SOURCE}/examples/refusal")
+    assert "narrows to 1.00 m" in replay.stderr
+
+
 def test_the_animation_of_searches(workspace):
     workspace.run(f"{SCRIPTS}/astar_planner trace gap --animation gap.gif")
     assert workspace.frames_of("gap.gif") > 1
