@@ -229,7 +229,9 @@ class Planner:
         check_goal_count(len(goals) if isinstance(goals, Sized) else 0)
         ends = [checked_end("each goal", goal) for goal in goals]
         with self._turn(None, cancelled) as plan_leg:
-            return plan_through(plan_leg, first, ends)
+            plan = plan_through(plan_leg, first, ends)
+            self._scene.check_directions(plan)
+            return plan
 
     def plan_to_nearest(
         self,

@@ -40,13 +40,22 @@ def grid_graph(costs, connectivity=8, one_way=()):
                     free[y + dy + 1, x + dx + 1] & free[y + 1, x + dx + 1] & free[y + dy + 1, x + 1]
                 )
                 for cells, yaw in one_way:
-                    if math.cos(math.atan2(dy, dx) - yaw) < -0.005:
-                        ok &= ~np.pad(cells, 1)[y + dy + 1, x + dx + 1]
+                    ok &= ~(np.pad(cells, 1)[y + dy + 1, x + dx + 1] & backs(x, y, dx, dy, yaw))
                 to_y, to_x = y[ok] + dy, x[ok] + dx
                 weight = math.hypot(dx, dy) * costs[to_y, to_x].astype(float)
                 edges.append((weight, y[ok] * columns + x[ok], to_y * columns + to_x))
     weights, tails, heads = map(np.concatenate, zip(*edges, strict=True))
     return sparse.csr_matrix((weights, (tails, heads)), shape=(costs.size, costs.size))
+
+
+def backs(x, y, dx, dy, yaw):
+    """Whether a step goes against a yaw or, if no step has that yaw, into an earlier strip."""
+    if abs(math.sin(4 * yaw)) < 0.02:
+        return math.cos(math.atan2(dy, dx) - yaw) < -0.005
+    cos, sin = np.array([math.cos(yaw), math.sin(yaw)]) / max(
+        abs(math.cos(yaw)), abs(math.sin(yaw))
+    )
+    return np.floor((x + dx) * cos + (y + dy) * sin) < np.floor(x * cos + y * sin)
 
 
 def walk(costs, cells, connectivity=8):

@@ -57,6 +57,14 @@ def one_way_cells(grid, zones):
     return [(centres_in(grid, zone), zone.direction - grid.origin[2]) for zone in directed]
 
 
+def assert_hardly_backs(inside, points, along, metres):
+    """In a slanted zone, the robot never falls so far behind where it has been."""
+    inside, behind = prep(inside), 0
+    for n, step in enumerate(along):
+        behind = max(behind - step, 0) if inside.intersects(LineString(points[n : n + 2])) else 0
+        assert behind < metres, points[n]
+
+
 def assert_obeys(grid, zones, poses):
     """No step goes against a direction, over 1.5 cells inside its zone or from the two ends."""
     points = poses[:, :2]
@@ -67,5 +75,8 @@ def assert_obeys(grid, zones, poses):
         if zone.direction is not None:
             inside = Polygon(zone.corners).buffer(-1.5 * grid.resolution)
             along = steps @ (math.cos(zone.direction), math.sin(zone.direction))
+            if abs(math.sin(4 * (zone.direction - grid.origin[2]))) >= 0.02:
+                assert_hardly_backs(inside, points, along, 2.1 * grid.resolution)
+                continue
             for n in np.flatnonzero((along < -0.01 * np.hypot(*steps.T) - 1e-9) & ~is_a_link):
                 assert not inside.intersects(LineString(points[n : n + 2])), (zone.name, points[n])

@@ -9,9 +9,9 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image, ImageDraw
 
+from astar_planner.cli.inputs import Inputs
 from astar_planner.cli.legend import add_legend
 from astar_planner.cli.picture import draw_map
-from astar_planner.cli.site import Site
 from astar_planner.config import PlannerConfig
 from astar_planner.core.zone import Zone
 from astar_planner.robot.outlines import outlines
@@ -45,7 +45,7 @@ def save_animation(
             axes = figure.subplots()
             canvas = FigureCanvasAgg(figure)
             shown = grid
-            draw_map(axes, Site(grid, config, list(zones), mask=None).planner())
+            draw_map(axes, Inputs(grid, config, list(zones), mask=None).planner())
             axes.plot([], [], "o", color=_ROBOT, label="Robot")
             axes.plot([], [], color=_PATH, linewidth=2, label="Path")
             axes.plot([], [], color=_TRAIL, label="Driven")

@@ -99,7 +99,7 @@ def _add_request(parser: argparse.ArgumentParser, *, needs_ends: bool) -> None:
         )
     parser.add_argument("--output", type=Path, metavar="FILE", help="write poses as .json or .csv")
     parser.add_argument("--picture", type=Path, metavar="FILE", help="draw the path or the refusal")
-    _add_site(parser)
+    _add_inputs(parser)
 
 
 def _add_matrix(parser: argparse.ArgumentParser) -> None:
@@ -116,10 +116,10 @@ def _add_matrix(parser: argparse.ArgumentParser) -> None:
         help="default: cost; length is metres",
     )
     parser.add_argument("--output", type=Path, metavar="FILE", help="write the CSV table here")
-    _add_site(parser)
+    _add_inputs(parser)
 
 
-def _add_site(parser: argparse.ArgumentParser) -> None:
+def _add_inputs(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--zones", metavar="FILE", help=_ZONES_HELP)
     parser.add_argument("--keepout", type=Path, metavar="MASK", help="a mask, as map_server YAML")
     parser.add_argument(

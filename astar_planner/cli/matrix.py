@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from astar_planner.cli.site import read_site
+from astar_planner.cli.inputs import read_inputs
 from astar_planner.core.units import Floats
 from astar_planner.maps.stations import read_stations
 
@@ -19,13 +19,16 @@ _MOST_NAMES = 10
 
 def run_matrix(options: argparse.Namespace) -> None:
     """Write a row for each start and a column for each goal, and name any without a route."""
-    site = read_site(options)
+    inputs = read_inputs(options)
     starts = read_stations(options.stations)
     goals = read_stations(options.to) if options.to else starts
     if options.output and not options.output.parent.is_dir():
         raise ValueError(f"--output: there is no folder {options.output.parent}")
+    lists = (file for file in (options.stations, options.to) if file)
+    if options.output and options.output.resolve() in (file.resolve() for file in lists):
+        raise ValueError(f"--output would overwrite the stations in {options.output}")
     ends = list(starts.values()), list(goals.values())
-    table = getattr(site.planner().matrix(*ends, progress=_reporter()), options.values)
+    table = getattr(inputs.planner().matrix(*ends, progress=_reporter()), options.values)
     text = _as_csv(options.values, list(starts), list(goals), table)
     if options.output:
         # Without the mark, Excel takes the names for another encoding.

@@ -9,28 +9,28 @@ from pathlib import Path
 
 import numpy as np
 
-from astar_planner.cli.site import Site, read_site
+from astar_planner.cli.inputs import Inputs, read_inputs
 from astar_planner.errors import PlanningError
 from astar_planner.plan import Plan
 
 
 def run_plan(options: argparse.Namespace) -> None:
     """Answer the request that the options describe."""
-    answer(read_site(options), [options.start, options.goal], options)
+    answer(read_inputs(options), [options.start, options.goal], options)
 
 
-def answer(site: Site, ends: Sequence[Sequence[float]], options: argparse.Namespace) -> None:
+def answer(inputs: Inputs, ends: Sequence[Sequence[float]], options: argparse.Namespace) -> None:
     """Print a plan's figures and write the files that were asked for, or raise the refusal."""
     # Looking for cycles among the libraries' objects, now and at exit, is a fifth of the time.
     gc.disable()
     try:
-        _answer(site, ends, options)
+        _answer(inputs, ends, options)
     finally:
         gc.freeze()
         gc.enable()
 
 
-def _answer(site: Site, ends: Sequence[Sequence[float]], options: argparse.Namespace) -> None:
+def _answer(inputs: Inputs, ends: Sequence[Sequence[float]], options: argparse.Namespace) -> None:
     if options.output and options.output.suffix.lower() not in (".json", ".csv"):
         raise ValueError(f"--output must end in .json or .csv, not {options.output.name}")
 
@@ -38,11 +38,11 @@ def _answer(site: Site, ends: Sequence[Sequence[float]], options: argparse.Names
     from astar_planner.planners.diagnosis.wording import caveats_of
     from astar_planner.planners.warm_up import warm_up, warm_up_rules
 
-    warm_up(site.config)
-    if site.zones or site.mask:
+    warm_up(inputs.config)
+    if inputs.zones or inputs.mask:
         warm_up_rules()
     began = time.perf_counter()
-    planner = site.planner()
+    planner = inputs.planner()
     outcome: Plan | PlanningError
     try:
         outcome = planner.plan(*ends) if len(ends) == 2 else planner.plan_through(ends[0], ends[1:])

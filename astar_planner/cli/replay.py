@@ -3,8 +3,8 @@
 import argparse
 from pathlib import Path
 
+from astar_planner.cli.inputs import read_inputs
 from astar_planner.cli.plan import answer
-from astar_planner.cli.site import read_site
 from astar_planner.service import records
 
 
@@ -19,11 +19,11 @@ def run_replay(options: argparse.Namespace) -> None:
         options.zones = _if_there(folder / records.ZONES_FILE)
     if options.tolerance is None:
         options.tolerance = request.tolerance
-    site = read_site(options)
+    inputs = read_inputs(options)
     print(f"At {request.time} the answer was {request.code}: {request.message}")
     print(f"Asking again, with a picture in {options.picture}:", flush=True)
     goals = [*request.goals[:-1], options.goal or request.goals[-1]]
-    answer(site, [options.start or request.start, *goals], options)
+    answer(inputs, [options.start or request.start, *goals], options)
 
 
 def _if_there(file: Path) -> Path | None:

@@ -15,7 +15,7 @@ from astar_planner.core.kernels import allocating_kernel, inlined, kernel, subke
 from astar_planner.core.units import Floats, Pose
 from astar_planner.costmap.proximity import Proximity, outline_surcharge
 from astar_planner.costmap.terrain import Terrain, line_cost
-from astar_planner.costmap.traffic import SAMPLES_PER_CELL, Traffic, is_against
+from astar_planner.costmap.traffic import SAMPLES_PER_CELL, Traffic, opposition
 from astar_planner.robot.body import SAFETY_GAP, travel_of
 from astar_planner.robot.motion import (
     LARGEST_TURN,
@@ -80,7 +80,7 @@ def tally(
     for index in range(len(motions)):
         here = row(poses, index)
         motion = motion_at(motions, index)
-        nearness = nearness_cost(steering, here, motions[index : index + 1], np.inf)
+        nearness = _sweep_cost(steering, here, motions[index : index + 1], np.inf)
         if nearness == np.inf:  # it was found clear, by a hair, in other steps than these
             travel = travel_of(steering.checker.body, motion.length, motion.turn)
             nearness = travel * steering.proximity.touching
@@ -107,14 +107,23 @@ def floor_cost(terrain: Terrain, start: Pose, motion: Motion) -> float:
 
 @kernel
 def nearness_cost(steering: SteeringContext, start: Pose, motions: Floats, budget: float) -> float:
-    """Like `cost_of`, without the floor. It checks the sweep by conservative advancement."""
+    """Like `cost_of`, without the floor."""
+    pose = start
+    for index in range(len(motions) if len(steering.traffic.rule_of) else 0):
+        if goes_the_wrong_way(steering.traffic, pose, motion_at(motions, index)):
+            return np.inf
+        pose = moved(pose, motion_at(motions, index), 1.0)
+    return _sweep_cost(steering, start, motions, budget)
+
+
+@subkernel
+def _sweep_cost(steering: SteeringContext, start: Pose, motions: Floats, budget: float) -> float:
+    """Return the cost of nearness alone. It checks the sweep by conservative advancement."""
     checker = steering.checker
     gap, rate = _measure(steering, start)
     total = 0.0
     for index in range(len(motions)):
         motion = motion_at(motions, index)
-        if goes_the_wrong_way(steering.traffic, start, motion):
-            return np.inf
         travel = travel_of(checker.body, motion.length, motion.turn)
         least = least_gap_for(steering, motion)
         done = 0.0
@@ -135,12 +144,12 @@ def nearness_cost(steering: SteeringContext, start: Pose, motions: Floats, budge
 @subkernel
 def goes_the_wrong_way(traffic: Traffic, start: Pose, motion: Motion) -> bool:
     """Whether the robot's centre travels against a one-way zone anywhere in a motion."""
-    if not (len(traffic.rule_of) and gear_of(motion)):
+    if not gear_of(motion):
         return False
     samples = int(abs(motion.length) * SAMPLES_PER_CELL + abs(motion.turn)) + 1
     for sample in range(samples + 1):
         x, y, yaw = moved(start, motion, sample / samples)
-        if is_against(traffic, x, y, heading_of_travel(motion, yaw)):
+        if opposition(traffic, x, y, heading_of_travel(motion, yaw)):
             return True
     return False
 

@@ -1,6 +1,5 @@
 """A site's rules, which are its zones and its keepout mask, laid onto one map's cells."""
 
-import math
 from collections import Counter
 from typing import NamedTuple
 
@@ -13,13 +12,13 @@ from astar_planner.core.units import Box
 from astar_planner.core.zone import Zone
 from astar_planner.costmap.cost_field import Costs
 from astar_planner.costmap.keepout import laid_over
-from astar_planner.costmap.traffic import NO_TRAFFIC, SLACK, Traffic
+from astar_planner.costmap.one_way import barred_moves, is_slanted, thick_enough
+from astar_planner.costmap.traffic import NO_TRAFFIC, Traffic
 from astar_planner.costmap.zone_cells import box_of, cells_of
 from astar_planner.errors import InvalidInputError
 
 _GREATEST_FACTOR = 1e6
 _MOST_RULES = np.iinfo(np.uint16).max
-_MOVE_YAWS = np.arange(8) * math.pi / 4
 
 
 class Rules(NamedTuple):
@@ -55,7 +54,8 @@ class Site:
         if self._mask is not None:
             self.kept_out = self._mask == OCCUPIED
         self._directions: dict[tuple[float, ...], int] = {(): 0}
-        for zone in rules.zones:
+        self._zones = [thick_enough(zone, grid.resolution) for zone in rules.zones]
+        for zone in self._zones:
             if (box := box_of(zone, grid)) != NOWHERE:
                 self._lay(zone, box)
         self._finish_traffic()
@@ -76,8 +76,8 @@ class Site:
 
     def changes_since(self, earlier: "Site") -> list[Box]:
         """Return boxes around the cells whose rules differ from those of the same geometry."""
-        ours = Counter(self.rules.zones)
-        theirs = Counter(earlier.rules.zones)
+        ours = Counter(self._zones)
+        theirs = Counter(earlier._zones)
         boxes = [box_of(zone, self._grid) for zone in (ours - theirs) + (theirs - ours)]
         if self._mask is not earlier._mask:
             new, old = (0 if site._mask is None else site._mask for site in (self, earlier))
@@ -103,8 +103,7 @@ class Site:
         if not self.one_way.size:
             self.one_way = np.zeros((rows + 2, columns + 2), np.uint8)
             self.traffic = self.traffic._replace(rule_of=np.zeros((rows, columns), np.uint16))
-        barred = np.packbits(np.cos(_MOVE_YAWS - yaw) < -SLACK, bitorder="little")[0]
-        self.one_way[1:-1, 1:-1][cells_in(box)][cells] |= barred
+        self.one_way[1:-1, 1:-1][cells_in(box)][cells] |= barred_moves(yaw, box, cells)
         rule_of = self.traffic.rule_of[cells_in(box)]
         known = list(self._directions)
         with_ours = np.zeros(len(known), np.uint16)
@@ -120,4 +119,5 @@ class Site:
             directions = np.zeros((len(self._directions), max(map(len, self._directions)), 2))
             for rule, yaws in enumerate(self._directions):
                 directions[rule, : len(yaws)] = np.column_stack([np.cos(yaws), np.sin(yaws)])
-            self.traffic = Traffic(self.traffic.rule_of, directions)
+            may_drift = np.array([any(map(is_slanted, yaws)) for yaws in self._directions])
+            self.traffic = Traffic(self.traffic.rule_of, directions, may_drift)

@@ -14,7 +14,7 @@ from astar_planner.core.units import TILE_SHIFT, Floats, Point
 from astar_planner.core.watch import must_stop, watching
 from astar_planner.costmap.configuration_space import ConfigurationSpace
 from astar_planner.costmap.cost_field import Costs
-from astar_planner.costmap.traffic import Traffic, wrong_way
+from astar_planner.costmap.traffic import Traffic, is_allowed
 from astar_planner.errors import ErrorCode, PlanningError
 
 _Result = TypeVar("_Result")
@@ -83,8 +83,7 @@ def cell_cost(terrain: Terrain, x: int, y: int) -> float:
 @inlined
 def can_drive(terrain: Terrain, a: Point, b: Point) -> bool:
     """Whether the robot's circle may go straight from a to b."""
-    is_allowed = wrong_way(terrain.traffic, a, b) == 0
-    return is_allowed and is_clear(terrain.obstacles, a, b, terrain.radius)
+    return is_allowed(terrain.traffic, a, b) and is_clear(terrain.obstacles, a, b, terrain.radius)
 
 
 @subkernel

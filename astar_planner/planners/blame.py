@@ -14,6 +14,7 @@ from astar_planner.costmap.working_map import WorkingMap
 from astar_planner.errors import Cause, ErrorCode, PlanningError, Reason
 from astar_planner.plan import Plan, Request
 from astar_planner.planners.diagnosis.wording import written
+from astar_planner.planners.keepout_escape import plan_or_escape
 from astar_planner.planners.scene import PlanningScene
 
 _Rule = Zone | GridMap
@@ -88,7 +89,9 @@ class _Trials:
         self._deadline.check()
         self._scene.refresh(*self._scene.map.with_rules(Rules(zones, mask)))
         try:
-            self._last_plan = self._scene.plan(self._request, self._deadline)
+            is_about_the_start = self._error.code == ErrorCode.START_OCCUPIED
+            plan = PlanningScene.plan if is_about_the_start else plan_or_escape
+            self._last_plan = plan(self._scene, self._request, self._deadline)
         except PlanningError as error:
             if error.code in (ErrorCode.TIMEOUT, ErrorCode.CANCELLED, ErrorCode.MEMORY_LIMIT):
                 raise
@@ -100,13 +103,13 @@ class _Trials:
         names = [_name_of(rule, zones) for rule in culprits[:_MOST_NAMES]]
         names += [f"{len(culprits) - _MOST_NAMES} more"] if len(culprits) > _MOST_NAMES else []
         named = " and ".join(dict.fromkeys(names))
-        is_one_way = all(isinstance(rule, Zone) and not rule.keepout for rule in culprits)
+        is_one_way = any(isinstance(rule, Zone) and not rule.keepout for rule in culprits)
         cause = Cause.ONE_WAY if is_one_way else Cause.KEEPOUT
-        if self._error.code == ErrorCode.NO_VALID_PATH:
+        if self._error.code in (ErrorCode.NO_VALID_PATH, ErrorCode.GOAL_OUTSIDE_MAP):
             place = self._where_a_way_meets(culprits)
-            near = f", as at {written(place)}" if place else ""
+            near = f", for example at {written(place)}" if place else ""
             message = f"every way to the goal is closed by {named}{near}"
-            return Reason(f"{message}. Choose another goal, or change that", cause, place)
+            return Reason(f"{message}. Choose another goal, or change the rules", cause, place)
         is_start = self._error.code == ErrorCode.START_OCCUPIED
         end, remedy = ("start", _START_REMEDY) if is_start else ("goal", _GOAL_REMEDY)
         if is_start and self._request.config.keepout_escape:

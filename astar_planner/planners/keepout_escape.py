@@ -25,7 +25,20 @@ _ANOTHER_EXIT_MAY_DO = ErrorCode.START_OCCUPIED, ErrorCode.NO_VALID_PATH
 _MOST_EXITS = 32
 
 
-def escaping_plan(scene: PlanningScene, request: Request, deadline: Deadline) -> Plan | None:
+def plan_or_escape(scene: PlanningScene, request: Request, deadline: Deadline) -> Plan:
+    """Like the scene's `plan`, but a start in a keepout is led out if the settings allow it."""
+    try:
+        return scene.plan(request, deadline)
+    except PlanningError as error:
+        may_escape = request.config.keepout_escape and scene.map.site.kept_out is not None
+        if not (may_escape and error.code == ErrorCode.START_OCCUPIED):
+            raise
+        if plan := _escaping_plan(scene, request, deadline):
+            return plan
+        raise
+
+
+def _escaping_plan(scene: PlanningScene, request: Request, deadline: Deadline) -> Plan | None:
     """Return a plan by the nearest exit that leads on to the goal. None if there is no way out.
 
     Raises:
@@ -66,10 +79,12 @@ def _exits(
     if link is None:
         return
     rim = _rim(scene, free, request.config, deadline)
-    rim = rim[_may_lead_to_the_goal(scene, rim, request, deadline)]
+    is_promising = _is_in_the_goals_region(scene, rim, request, deadline)
     targets = Targets(space.field, rim, diagonal=request.config.connectivity == 8)
+    in_reach = [number for number, _ in Sweep(targets).nearest_first(link.cell, deadline)]
     tried: list[tuple[float, float]] = []
-    for number, _ in Sweep(targets).nearest_first(link.cell, deadline):
+    # Where none is promising, the others at least show what stops the robot once it is out.
+    for number in [n for n in in_reach if is_promising[n]] or in_reach:
         point = centre(rim[number].tolist())
         if all(math.dist(point, other) > space.body.circumscribed_radius + 1 for other in tried):
             tried.append(point)
@@ -98,15 +113,14 @@ def _rim(
     return np.argwhere(is_rim)[:, ::-1]
 
 
-def _may_lead_to_the_goal(
+def _is_in_the_goals_region(
     scene: PlanningScene, cells: NDArray[np.int64], request: Request, deadline: Deadline
 ) -> NDArray[np.bool_]:
-    """Return which cells are in the goal's region; all of them if none is."""
     grid = scene.space.grid
-    x, y = map(int, grid.to_cells(*request.goal[:2]))
+    x, y = grid.to_cells(*request.goal[:2])
     regions = scene.backend.search.prepared.regions(deadline)
-    is_with_it: NDArray[np.bool_] = regions[cells[:, 1], cells[:, 0]] == regions[y, x]
-    return is_with_it if regions[y, x] and is_with_it.any() else np.ones(len(cells), np.bool_)
+    region = regions[int(y), int(x)] if grid.contains((x, y)) else 0
+    return np.equal(regions[cells[:, 1], cells[:, 0]], region or -1)
 
 
 def _joined(way_out: Plan, last: int, rest: Plan) -> Plan:

@@ -39,9 +39,12 @@ def plan_to_nearest(
     if choice.best is None:
         # This also serves a start that a sweep cannot leave, as on unknown cells.
         scene.backend.search.prepared.regions(deadline)  # so that no refusal floods the map
-        metres = [math.dist(goal[:2], request.start[:2]) - request.tolerance for goal in goals]
-        cells = [distance / scene.space.grid.resolution for distance in metres]
-        choice.try_in_turn(sorted(enumerate(cells), key=lambda pair: pair[1]), request.tolerance)
+        metres = np.array([math.dist(goal[:2], request.start[:2]) for goal in goals])
+        order = metres.argsort(kind="stable")
+        for tolerance in (0.0, request.tolerance):
+            cells = (metres[order] - tolerance) / scene.space.grid.resolution
+            if choice.best is None:
+                choice.try_in_turn(zip(order.tolist(), cells.tolist(), strict=True), tolerance)
     if choice.best is None:
         raise choice.refusal()
     return replace(choice.best, request=choice.best.request._replace(tolerance=request.tolerance))

@@ -159,6 +159,14 @@ class PlanningScene:
             return True
         return not self.can_follow(path[plan.clear_from :])
 
+    def check_directions(self, plan: Plan) -> None:
+        """Refuse a plan whose legs each slip back a little, and together go the wrong way."""
+        if len(self.space.traffic.rule_of):
+            poses = plan.poses[plan.clear_from :]
+            is_wrong = wrong_steps(self.space.traffic, path_in_cells(self.space.grid, poses))
+            if is_wrong.any():
+                raise diagnosis.wrong_way(tuple(poses[is_wrong.argmax(), :2].tolist()))
+
     def blocked_poses(self, poses: Floats, deadline: Deadline) -> Iterator[int]:
         """Yield in order the index of each pose that the robot cannot reach from the one before."""
         path = path_in_cells(self.space.grid, np.concatenate([poses[:1], poses]), deadline)
@@ -204,7 +212,7 @@ class PlanningScene:
             if len(near):
                 last_near = part.start + int(near[-1])
         path = path[: last_near + 2]
-        return bisect_left(range(len(path)), 1, key=lambda n: self.backend.is_clear(path[n:]))
+        return bisect_left(range(len(path)), 1, key=lambda n: self.can_follow(path[n:]))
 
 
 def _backend_for(space: ConfigurationSpace, config: CellConfig) -> PlannerBackend:

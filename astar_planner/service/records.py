@@ -18,6 +18,7 @@ from astar_planner.errors import InvalidInputError, PlanningError
 from astar_planner.maps.geojson import write_zones
 from astar_planner.maps.map_server import write_map_server
 from astar_planner.maps.yaml_file import read_yaml
+from astar_planner.planners.arguments import checked_end
 
 FORMAT = 1
 REQUEST_FILE = "request.yaml"
@@ -25,7 +26,6 @@ MAP_FILE = "map.yaml"
 MASK_FILE = "keepout.yaml"
 ZONES_FILE = "zones.geojson"
 SETTINGS_FILE = "params.yaml"
-_POSE = (2, 3), "[x, y] or [x, y, yaw]"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -104,8 +104,8 @@ def _request_of(keys: Any) -> RecordedRequest:
     return RecordedRequest(
         time=str(keys.get("time")),
         frame=str(keys.get("frame")),
-        start=finite_numbers("start", keys.get("start"), *_POSE),
-        goals=[finite_numbers("each goal", goal, *_POSE) for goal in goals],
+        start=checked_end("start", keys.get("start", ())),
+        goals=[checked_end("each goal", goal) for goal in goals],
         tolerance=checked("tolerance", keys.get("tolerance")),
         code=str(keys.get("code")),
         cause=keys.get("cause"),

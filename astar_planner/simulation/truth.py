@@ -70,7 +70,7 @@ class Truth:
             return False
         self._last_scan = pose[:2]
         x, y = self._grid.to_cells(pose[0], pose[1])
-        rows, columns = np.indices(self._seen.shape, sparse=True)
+        rows, columns = np.indices(self._grid.occupancy.shape)
         cells = np.hypot(columns + 0.5 - x, rows + 0.5 - y)
         is_new = (
             cells <= max(self._sensor_range / self._grid.resolution, cells.min())

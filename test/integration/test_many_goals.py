@@ -128,6 +128,22 @@ def test_the_nearest_goal_from_an_unknown_cell_or_out_of_a_keepout():
     assert planner.plan_to_nearest((1.5, 1), goals).goal_index == 1
     planner.set_zones([rectangle(6, 0, 9, 4, keepout=True)])
     assert planner.plan_to_nearest((7, 2), goals).goal_index == 0
+    planner.configure(PlannerConfig(keepout_escape=True, tolerance=1))
+    assert planner.plan_to_nearest((7, 2), [(2.1, 2), (1, 3)]).goal_index == 1
+
+
+def test_no_tile_is_filled_beside_one_that_another_thread_may_be_searching(monkeypatch):
+    field = Planner(room(20, 20))._scene.space.field
+    targets = Targets(field, np.array([(380, 380)]), diagonal=True)
+    fill = field.fill
+
+    def checked_fill(x, y):
+        around = targets.graph.surveyed[max(y - 1, 0) : y + 2, max(x - 1, 0) : x + 2]
+        assert field.ready[y, x] or not around.any()
+        fill(x, y)
+
+    monkeypatch.setattr(field, "fill", checked_fill)
+    assert Sweep(targets).to_all((20, 20), NEVER)[0] == pytest.approx(360 * math.sqrt(2))
 
 
 def test_a_tolerance_applies_only_when_no_goal_is_in_reach():

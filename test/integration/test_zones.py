@@ -156,10 +156,67 @@ def test_two_opposite_lanes_can_be_crossed(robot, yaw):
         assert_sound(grid, zones, plan.poses, planner.config)
 
 
-def test_a_robot_that_overshot_by_a_hair_is_not_sent_round():
-    planner = Planner(TWO_AISLES, ROUND)
+@pytest.mark.parametrize("robot", ROBOTS)
+@pytest.mark.parametrize("degrees", [0, 3, 20, 44, 122])
+def test_a_narrow_corridor_crosses_a_slanted_aisle_straight_both_ways(robot, degrees):
+    yaw = math.radians(degrees)
+    turn = np.array([[math.cos(yaw), math.sin(yaw)], [-math.sin(yaw), math.cos(yaw)]])
+    centres = (np.indices((160, 160))[::-1].transpose(1, 2, 0) + 0.5) * 0.05 - 4
+    grid = GridMap(np.where(abs(centres @ turn[1]) < 0.35, 0, 100), 0.05, (-4, -4, 0))
+    aisle = np.array([(-1.5, -9), (1.5, -9), (1.5, 9), (-1.5, 9)]) @ turn
+    zones = [Zone(aisle, direction=yaw + math.pi / 2)]
+    planner = Planner(grid, ROBOTS[robot])
+    planner.set_zones(zones)
+    for sign, heading in ((1, yaw), (-1, yaw + math.pi)):
+        plan = planner.plan((*-3 * sign * turn[0], heading), (*3 * sign * turn[0], heading))
+        assert 100 < plan.cost < math.inf
+        assert plan.length < 6.2
+        assert_sound(grid, zones, plan.poses, planner.config)
+        assert not planner.is_blocked(plan)
+
+
+@pytest.mark.parametrize("degrees", [0, 3, 44])
+def test_a_gate_thinner_than_a_cell_holds(degrees):
+    lean = 9 * math.tan(math.radians(degrees))
+    corners = [(5.03 + lean, -7), (5.07 + lean, -7), (5.07 - lean, 11), (5.03 - lean, 11)]
+    planner = Planner(room(10, 4), ROUND)
+    planner.set_zones([Zone(corners, direction=math.radians(degrees))])
+    assert planner.plan((1, 2), (9, 2)).length == pytest.approx(8)
+    assert refusal(planner.plan, (9, 2), (1, 2)).cause == "ONE_WAY"
+
+
+@pytest.mark.parametrize("robot", ROBOTS)
+def test_a_robot_that_overshot_by_a_hair_is_not_sent_round(robot):
+    planner = Planner(TWO_AISLES, ROBOTS[robot])
     planner.set_zones([rectangle(*LOWER, direction=0)])
-    assert planner.plan((5.02, 0.8), (4.97, 0.8)).length < 0.06
+    assert planner.plan((5.02, 0.8, 0), (4.97, 0.8, 0)).length < 0.06
+    steps_back = [(5 - 0.09 * count, 0.8, 0) for count in range(1, 20)]
+    assert refusal(planner.plan_through, (5, 0.8, 0), steps_back).cause == "ONE_WAY"
+
+
+def test_a_route_that_clips_a_zones_border_keeps_its_cost():
+    footprint = [(0.4, 0.2), (-0.2, 0.2), (-0.2, -0.2), (0.4, -0.2)]
+    car = PlannerConfig(footprint=footprint, motion_model="ackermann", minimum_turning_radius=0.5)
+    planner = Planner(room(7.5, 6.5), car)
+    planner.set_zones([rectangle(0.5327, -1, 3.0562, 2.8078, direction=math.pi)])
+    plan = planner.plan((1.347, 0.888, 1.766), (0.745, 3.814, -2.88))
+    assert plan.length / 0.05 <= plan.cost < 130
+
+
+def test_with_keepout_escape_the_rule_that_matters_is_still_the_one_named():
+    planner = Planner(room(10, 5), replace(ROUND, keepout_escape=True, tolerance=0))
+    here, far = (
+        rectangle(1, 1, 3, 3, "Here", keepout=True),
+        rectangle(9, 4, 10, 5, "Far", cost=2, keepout=True),
+    )
+    planner.set_zones([here, rectangle(7, 1, 9, 3, "Dock", keepout=True), far])
+    assert "the keepout zone 'Dock'. " in refusal(planner.plan, (2, 2), (8, 2)).message
+    assert planner.plan((2, 2), (11, 2), tolerance=3).goal_offset == pytest.approx(1.12, abs=0.05)
+    planner.set_zones([here, rectangle(3, 0, 6, 5, "Ramp", direction=math.pi), far])
+    error = refusal(planner.plan, (2.6, 2), (8, 2))
+    assert (error.code, error.cause) == ("NO_VALID_PATH", "ONE_WAY")
+    assert "closed by the one-way zone 'Ramp'," in error.message
+    assert "'Ramp'" in refusal(planner.plan, (0.5, 4), (11, 2), tolerance=3).message
 
 
 @pytest.mark.parametrize("robot", ROBOTS)
@@ -213,7 +270,7 @@ WEST_ONLY = rectangle(*UPPER, "Aisle 2", direction=math.pi)
     [
         ([DOCK], (1, 1), (5, 1), "GOAL_OCCUPIED", "KEEPOUT", ["Dock"]),
         ([DOCK], (5, 1), (1, 1), "START_OCCUPIED", "KEEPOUT", ["Dock"]),
-        ([DOCK, WEST_ONLY], (1, 1), (9, 1), "NO_VALID_PATH", "KEEPOUT", ["Dock", "Aisle 2"]),
+        ([DOCK, WEST_ONLY], (1, 1), (9, 1), "NO_VALID_PATH", "ONE_WAY", ["Dock", "Aisle 2"]),
         (
             [rectangle(4, 0, 6, 5, "Ramp", direction=3.14)],
             (1, 1),

@@ -21,8 +21,10 @@ def outside_map(grid: GridMap, end: str, place: MapPoint, tolerance: float) -> P
     """Refuse an end at `place` in the map frame, which a `tolerance` in metres did not help."""
     remedy = f"Check the {end}'s frame and the map's origin"
     if end == "goal":
-        wider = f"wider than {tolerance:g} m " if tolerance else ""
-        remedy += f". If the map is still growing, give a tolerance {wider}that reaches its floor"
+        remedy += (
+            f". If the map is still growing, raise tolerance (now {tolerance:g} m) until it "
+            "reaches a place that the robot can get to"
+        )
     left, bottom, right, top = extent = grid.extent
     turned = f", turned by {grid.origin[2]:.2f} rad within that" if grid.origin[2] else ""
     message = (
@@ -80,6 +82,15 @@ def body_overlaps(
     )
     reason = Reason(sentences(space, finding, tolerance, remedy), cause, place, available, needed)
     return PlanningError(ErrorCode[f"{end.upper()}_OCCUPIED"], reason)
+
+
+def wrong_way(place: MapPoint) -> PlanningError:
+    """Refuse waypoints that lead against a one-way zone at `place`, in the map frame."""
+    message = (
+        f"the waypoints lead against a one-way zone at {written(place)}. "
+        "Change their order, or leave out those inside the zone"
+    )
+    return PlanningError(ErrorCode.NO_VALID_PATH, Reason(message, Cause.ONE_WAY, place))
 
 
 def _blame(end: str, goal_remedy: str) -> tuple[Cause, str]:

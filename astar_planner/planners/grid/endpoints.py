@@ -14,7 +14,7 @@ from astar_planner.core.kernels import kernel
 from astar_planner.core.units import Cell, Point, centre
 from astar_planner.costmap.configuration_space import ConfigurationSpace
 from astar_planner.costmap.free_cells import free_cells_outwards
-from astar_planner.costmap.traffic import wrong_way
+from astar_planner.costmap.traffic import backing
 
 _SLIDES = 8
 LINK_SLACK = 2.0
@@ -52,7 +52,7 @@ def nearest_link(
 
 def _nearest_from(space: ConfigurationSpace, origin: Point, goal: Point) -> Point:
     reached = _slide(space.obstacles, origin, goal, space.radius)
-    return origin if wrong_way(space.traffic, origin, reached) else reached
+    return origin if backing(space.traffic, origin, reached)[0] else reached
 
 
 def first_links(

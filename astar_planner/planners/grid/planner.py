@@ -9,7 +9,7 @@ from astar_planner.core.deadline import Deadline
 from astar_planner.core.units import Endpoint, Floats, Pose, centre
 from astar_planner.costmap.configuration_space import ConfigurationSpace
 from astar_planner.costmap.terrain import on_terrain, polyline_cost
-from astar_planner.costmap.traffic import wrong_way
+from astar_planner.costmap.traffic import is_allowed
 from astar_planner.planners.backend import CellPath, CellQuery, PlannerBackend, StartCandidate
 from astar_planner.planners.grid.routing import Router
 from astar_planner.planners.grid.smoothing import join_ends, smooth_and_space
@@ -62,7 +62,7 @@ class GridPlanner(PlannerBackend):
     ) -> Floats | None:
         if len(rest) > 1 and (rest[0, :2] - start[:2]) @ (rest[1, :2] - rest[0, :2]) < 0:
             return None  # it would have to double back
-        if wrong_way(self._space.traffic, start[:2], (rest[0, 0], rest[0, 1])):
+        if not is_allowed(self._space.traffic, start[:2], (rest[0, 0], rest[0, 1])):
             return None
         points = with_lead_in(start[:2], rest[:, :2], config.path_spacing)
         return facing_onwards(points, start[2], deadline) if len(points) > 1 else None

@@ -10,7 +10,7 @@ from astar_planner.core.deadline import Deadline
 from astar_planner.core.units import Cell, Point, centre
 from astar_planner.costmap.configuration_space import ConfigurationSpace
 from astar_planner.costmap.free_cells import free_cells_outwards
-from astar_planner.costmap.traffic import LONGEST_SLIP, wrong_way
+from astar_planner.costmap.traffic import is_a_slip
 from astar_planner.planners import diagnosis
 from astar_planner.planners.grid.endpoints import LINK_SLACK, Link, clear_links, nearest_link
 from astar_planner.planners.grid.escape import escape_links
@@ -76,17 +76,13 @@ class Router:
         """Return a route to a point where the robot is clear, if there is one."""
         is_near = math.dist(self._start, point) <= ADJACENT
         can_hop = is_near and self._space.is_clear(self._start, point)
-        if can_hop and self._space.field.one_way.size and self._would_loop(point):
+        if can_hop and is_a_slip(self._space.traffic, self._start, point):
             return _NO_STEP
         for arrival in clear_links(self._space, point, self._deadline):
             if route := self._to_cell(arrival.cell):
                 return route
         # Where the robot only just fits there may be no free centre, but a hop needs none.
         return _NO_STEP if can_hop else None
-
-    def _would_loop(self, point: Point) -> bool:
-        """Whether a robot that has overshot by a mere slip would have to go all the way round."""
-        return 0 < wrong_way(self._space.traffic, self._start, point) <= LONGEST_SLIP
 
     def reachable_outwards(self, point: Point, reach: float) -> Iterator[NDArray[np.int64]]:
         """Like `free_cells_outwards`, for the cells that can be reached."""

@@ -11,6 +11,7 @@ from astar_planner.core.geometry import length_of
 from astar_planner.core.units import Floats, Point
 from astar_planner.costmap.configuration_space import ConfigurationSpace
 from astar_planner.costmap.terrain import Terrain, on_terrain, polyline_cost, smoothed_in_time
+from astar_planner.costmap.traffic import Traffic
 from astar_planner.planners.grid.corners import ARC_STEP, round_corners
 from astar_planner.planners.grid.shortcuts import shorten
 from astar_planner.planners.grid.spacing import space_evenly
@@ -66,7 +67,8 @@ def smooth_and_space(
     def smoothed(terrain: Terrain) -> Floats | None:
         # A shortcut tends to run on past the obstacle that bends it, so pull from both ends.
         rough = space_evenly(terrain, shorten(terrain, route), _SECOND_PULL_SPACING, _ANY_TURN)
-        traffic = terrain.traffic._replace(directions=-terrain.traffic.directions)
+        rule_of, directions, may_drift = terrain.traffic
+        traffic = Traffic(rule_of, -directions, np.zeros_like(may_drift))
         taut = backwards(shorten(terrain._replace(traffic=traffic), backwards(rough)))
         curve = round_corners(terrain, taut, config.widest_corner)
         path = spaced(terrain, curve, 2 * ARC_STEP)

@@ -39,6 +39,8 @@ def roomier_routes(
         return  # the robot is at its goal already
     poses, costs = situation.milestones(MotionSequence(start, motions))
     cost = costs[-1]
+    # These costs are measured more finely than the search's, so a saving could exceed them all.
+    share = min(route.cost / cost, 1.0) if cost else 1.0
     # From the goal backwards, so that a replacement leaves the earlier numbers as they are.
     for first, last in _tight_stretches(wide, poses, motions)[::-1]:
         stretch = MotionSequence(pose_of(poses[first]), motions[first:last])
@@ -52,7 +54,7 @@ def roomier_routes(
             motions = spliced
             cost -= saving
             sequence = MotionSequence(start, motions)
-            route = replace(route, sequence=sequence, cost=float(route.cost - saving))
+            route = replace(route, sequence=sequence, cost=float(route.cost - share * saving))
             yield route
 
 

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from astar_planner.core.deadline import Deadline
 from astar_planner.core.geometry import pose_of
 from astar_planner.core.units import Floats, Pose
+from astar_planner.costmap.traffic import LONGEST_SLIP, NO_TRAFFIC, is_a_slip
 from astar_planner.errors import ErrorCode, PlanningError
 from astar_planner.planners.lattice.endpoints import links_of
 from astar_planner.planners.lattice.guide import Blockage, Guide, Guides
@@ -105,6 +106,8 @@ class Router:
         )
         for x, y, _ in (self.starts[0], goals[0]):
             situation.space.fill_around((x, y), 2 * lattices.model.radius, situation.deadline)
+        if slip := self._slip_back(goals):
+            return slip
         direct = None
         if math.dist(self.starts[0][:2], goals[0][:2]) <= hop:
             direct = situation.direct(*ends, thorough=not lattices.along_axes)
@@ -119,6 +122,15 @@ class Router:
             route = self._with_room_to_spare(route)
         expanded = self._expanded + (self._search.expanded if self._search else 0)
         return replace(route, expanded=expanded + (self._hybrid.expanded if self._hybrid else 0))
+
+    def _slip_back(self, goals: list[Pose]) -> MotionRoute | None:
+        """Return a short way to a goal that the robot has just overshot in a one-way zone."""
+        steering = self._situation.steering
+        if not is_a_slip(steering.traffic, self.starts[0][:2], goals[0][:2]):
+            return None
+        unruled = self._situation._replace(steering=steering._replace(traffic=NO_TRAFFIC))
+        route = unruled.direct(self.starts, goals, thorough=not self._lattices.along_axes)
+        return route if route and abs(route.sequence.motions[:, 0]).sum() <= LONGEST_SLIP else None
 
     def reached(self) -> Iterator[tuple[NDArray[np.int32], ...]]:
         """Yield the rows and the columns of cells that the last searches came to."""

@@ -43,6 +43,8 @@ class Targets(Surveyor):
             super().survey(graph, tile_x, tile_y)
 
     def _work_out(self, graph: Graph, tile_x: int, tile_y: int) -> None:
+        # Filling a tile rewrites the cells around it, which no other thread must be reading.
+        self.field.window(*self.field.around(((tile_x + 0.5) * TILE, (tile_y + 0.5) * TILE), TILE))
         super()._work_out(graph, tile_x, tile_y)
         flat = graph.flat[tile_y, tile_x]
         for x, y in self._by_tile.get((tile_x, tile_y), ()):

@@ -12,7 +12,7 @@ from astar_planner.core.units import Box, Cell, Floats
 from astar_planner.costmap.configuration_space import ConfigurationSpace
 from astar_planner.costmap.cost_field import CostField, Costs
 from astar_planner.costmap.proximity import Proximity
-from astar_planner.costmap.traffic import Traffic, is_against
+from astar_planner.costmap.traffic import Traffic, opposition
 from astar_planner.robot.primitive_table import PrimitiveSet, Spans
 
 BORDER = 2
@@ -152,7 +152,7 @@ def track_is_allowed(nodes: Nodes, node: int, track: Floats) -> bool:
     x, y = cell_of(nodes, node)
     for mark in range(len(track)):
         heading = track[mark, 2], track[mark, 3]
-        if is_against(nodes.traffic, x + track[mark, 0], y + track[mark, 1], heading):
+        if opposition(nodes.traffic, x + track[mark, 0], y + track[mark, 1], heading):
             return False
     return True
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from astar_planner.planner import Planner
 
 
-class Site(NamedTuple):
+class Inputs(NamedTuple):
     """All that a planner is made of. Reading it does not wait for numba."""
 
     grid: GridMap
@@ -34,7 +34,7 @@ class Site(NamedTuple):
         return planner
 
 
-def read_site(options: argparse.Namespace) -> Site:
+def read_inputs(options: argparse.Namespace) -> Inputs:
     """Read the files that some options name. Flags win over a parameter file."""
     names = [*SETTINGS, "zones"]
     settings = {name: value for name in names if (value := getattr(options, name)) is not None}
@@ -42,7 +42,7 @@ def read_site(options: argparse.Namespace) -> Site:
         settings = read_parameter_file(options.params_file, settings, names)
     zones_file = settings.pop("zones", "")
     config = PlannerConfig(**settings)
-    return Site(
+    return Inputs(
         grid=load_map(options.map),
         config=config,
         zones=load_zones(str(zones_file)) if zones_file else [],
