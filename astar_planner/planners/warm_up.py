@@ -14,6 +14,7 @@ from astar_planner.core.grid_map import OCCUPIED, UNKNOWN, GridMap
 from astar_planner.core.zone import Zone
 from astar_planner.costmap.nav2_scale import costmap_of
 from astar_planner.costmap.site import Rules, Site
+from astar_planner.costmap.traffic import is_allowed, wrong_steps
 from astar_planner.costmap.working_map import WorkingMap
 from astar_planner.errors import PlanningError
 from astar_planner.plan import Request
@@ -67,7 +68,9 @@ def warm_up_sweeps() -> None:
 def warm_up_rules() -> None:
     """Make ready the kernels that only zones and masks call."""
     grid = _tiny_scene(PlannerConfig()).space.grid
-    Site(grid, Rules((Zone([(0, 0), (3, 0), (0, 3)], keepout=True),), grid), OCCUPIED)
+    corners = [(0, 0), (3, 0), (0, 3)]
+    zones = Zone(corners, keepout=True), Zone(corners, direction=0.0)
+    wrong_steps(Site(grid, Rules(zones, grid), OCCUPIED).traffic, np.zeros((2, 3)))
     warm_up_sweeps()
 
 
@@ -89,6 +92,7 @@ def _round_plans() -> None:
     assert isinstance(scene.backend, GridPlanner)
     scene.backend.search.warm_up()
     scene.is_blocked(plan)
+    is_allowed(scene.space.traffic, (0.0, 0.0), (1.0, 1.0))  # as a replan does
     scene.clearance(plan)
 
 

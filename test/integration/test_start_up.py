@@ -84,9 +84,10 @@ import numpy as np
 import sys
 sys.path.append("test")
 from astar_planner import *
-from astar_planner.planners.warm_up import warm_up_fully
+from astar_planner.planners.warm_up import warm_up_fully, warm_up_rules
 from scenes import cluttered
 warm_up_fully()
+warm_up_rules()
 kernels = [f for name, m in list(sys.modules.items()) if name.startswith("astar_planner")
            for f in vars(m).values() if hasattr(f, "nopython_signatures")]
 before = sum(len(f.signatures) for f in kernels)
@@ -99,6 +100,9 @@ for trial in range(60):
         allow_unknown=trial % 7 == 0, allow_reverse=trial % 8 == 1,
         motion_model="ackermann" if trial % 10 == 1 else "omni",
         footprint=np.array([(3, 0), (-2, 2), (-2, -2)] * (trial % 4 == 3)) * grid.resolution))
+    if trial % 9 < 2:
+        corners = [grid.to_metres(*cell) for cell in ((2, 2), (18, 3), (9, 17))]
+        planner.set_zones([Zone(corners, direction=trial % 6)])
     if trial % 2:
         planner.prepare()
     for ends in rng.random((10, 2, 2)) * grid.occupancy.shape[::-1]:

@@ -90,7 +90,9 @@ class Prepared:
     def _renew_landmarks(self, deadline: Deadline, lock: AbstractContextManager[None]) -> None:
         with lock:
             self._field.whole()  # changes may have undone a few tiles
-            floor = self._floor = self._floor or CostFloor(self._field)
+            if self._floor is None or not self._suits_the_map:
+                self._floor = CostFloor(self._field)
+            floor = self._floor
             floor.grow_older()
             renewal = self._renewal = _Renewal()
             version = self._version
@@ -129,8 +131,7 @@ class Prepared:
             self.expect_to_last()
 
     def expect_to_last(self) -> None:
-        """Have the next renewal measure the costs as they are now. Till then, all stays valid."""
-        self._floor = self._floor and CostFloor(self._field)
+        """Have the next renewal measure the costs as it finds them. Till then, all stays valid."""
         self._renewal = None
         self._suits_the_map = False
 
