@@ -8,12 +8,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
-from oracles import cheapest_costs, shared, walk
+from oracles import cheapest_costs, open_trips, shared, walk
 from scenes import refusal
 from scipy import ndimage
 
 import astar_planner
-from astar_planner import GridSearch, load_map
+from astar_planner import GridSearch, Planner, PlannerConfig, load_map
 from astar_planner.search.grid import landmarks
 
 PAGES = "python", "troubleshooting", "parameters", "zones"
@@ -75,6 +75,16 @@ def test_costs_match_dijkstra_and_weights_keep_their_bound(kind, connectivity, p
         free = np.argwhere(costs < np.inf)[:, ::-1]
         start, *goals = free[rng.integers(len(free), size=8)].tolist()
         check_against_dijkstra(search, costs, connectivity, start, goals, (0, 0.5, 1, 1.05, 1.5, 3))
+
+
+@pytest.mark.parametrize("name", ["warehouse", "depot"])
+def test_a_greater_weight_expands_fewer_cells_without_landmarks(name):
+    grid = load_map(shared(f"maps/nav2/{name}.yaml"))
+    trips, totals = list(open_trips(grid, 0.22, 20, seed=0)), []
+    for weight in (0, 1, 2):
+        planner = Planner(grid, PlannerConfig(heuristic_weight=weight))
+        totals.append(sum(planner.plan(*trip).expanded for trip in trips))
+    assert totals[0] > totals[1] > totals[2]
 
 
 @settings(derandomize=True, deadline=None, max_examples=300, database=None)

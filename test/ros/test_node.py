@@ -261,6 +261,7 @@ def test_a_car_is_set_up_live_and_shown_where_it_reverses(ros):
 def test_on_warehouse_a_greater_weight_expands_fewer_cells(bare):
     grid = load_map(shared("maps/nav2/warehouse.yaml"))
     bare.client.publish_first_map(grid)
+    bare.wait(lambda: "Prepared the map" in bare.log())  # so that every weight has landmarks
     trips, totals = list(open_trips(grid, 0.22, 20, seed=0)), []
     for weight in (0, 1, 2):
         assert bare.set("heuristic_weight", weight).successful

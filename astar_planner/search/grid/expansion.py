@@ -6,6 +6,7 @@ import numpy as np
 
 from astar_planner.core.kernels import inlined, kernel, prefetch
 from astar_planner.core.units import TILE, TILE_SHIFT, Cell
+from astar_planner.search.grid.dead_ends import dead_ends_at
 from astar_planner.search.grid.graph import Graph, position_of
 from astar_planner.search.grid.heuristics import estimate_at
 from astar_planner.search.grid.moves import NO_MOVE, STEP_X, STEP_Y
@@ -92,38 +93,47 @@ def is_surveyed(graph: Graph, x: int, y: int) -> bool:
 
 
 @inlined
-def can_prune(graph: Graph, cost: float) -> bool:
-    """Whether a step still shows in a sum of this size, as pruning and jumps need it to."""
-    return cost < graph.cheapest * _TOO_COARSE_TO_PRUNE
+def moves_from(
+    graph: Graph, cell: int, position: Cell, arrival: int, cost: float, goal: Cell
+) -> tuple[int, bool]:
+    """Return the moves to make after `arrival`, as a mask, and whether they may be jumps.
 
-
-@inlined
-def moves_from(graph: Graph, cell: int, arrival: int, on_the_flat: bool) -> int:
-    """Return the moves to make after `arrival`, as a mask. After NO_MOVE, none is pruned."""
+    After NO_MOVE, only dead ends are pruned.
+    """
+    x, y = position
+    # Pruning and jumps need a step to show in the sum so far.
+    prunes = cost < graph.cheapest * _TOO_COARSE_TO_PRUNE
+    jumps = prunes and is_flat(graph.flat, x, y)
+    prunes &= arrival != NO_MOVE
     moves, is_uniform = one_way_moves(graph, cell)
-    if arrival != NO_MOVE and on_the_flat:
-        return moves & moves_on_the_flat(arrival, graph.diagonal)
-    if arrival != NO_MOVE and is_uniform:
+    moves &= ~dead_ends_at(graph, x, y, goal)
+    if prunes and jumps:
+        return moves & moves_on_the_flat(arrival, graph.diagonal), jumps
+    if prunes and is_uniform:
         moves &= useful_moves(graph, cell, arrival)
-    return moves & legal_moves(graph.costs, cell, graph.stride, graph.diagonal)
+    return moves & legal_moves(graph.costs, cell, graph.stride, graph.diagonal), jumps
 
 
 @inlined
-def jump_length(graph: Graph, position: Cell, move: int, to_goal: Cell) -> int:
-    """Return the steps from a flat cell to the next jump point."""
+def jump_length(graph: Graph, position: Cell, move: int, goal: Cell) -> int:
+    """Return the steps from a flat cell to the next jump point, or 0 if that is a dead end."""
     if not is_ray(move, graph.diagonal):
         return 1
     x, y = position
+    dx, dy = STEP_X[move], STEP_Y[move]
     steps = ray_length(graph.flat, x, y, move)
     # Unprepared, a route would depend on which tiles earlier searches had happened to survey.
     while graph.landmarks.shape[1] and steps <= _LONGEST_JUMP - TILE:
-        end_x = x + steps * STEP_X[move]
-        end_y = y + steps * STEP_Y[move]
+        end_x = x + steps * dx
+        end_y = y + steps * dy
         if not (is_surveyed(graph, end_x, end_y) and is_flat(graph.flat, end_x, end_y)):
             break
         steps += ray_length(graph.flat, end_x, end_y, move)
-    goal_ahead = to_goal[0] * STEP_X[move] + to_goal[1] * STEP_Y[move]
-    return int(goal_ahead) if 0 < goal_ahead < steps else steps
+    goal_ahead = (goal[0] - x) * dx + (goal[1] - y) * dy
+    if 0 < goal_ahead < steps:
+        steps = goal_ahead
+    dead_ends = dead_ends_at(graph, x + (steps - 1) * dx, y + (steps - 1) * dy, goal)
+    return 0 if dead_ends >> move & 1 else steps
 
 
 @inlined

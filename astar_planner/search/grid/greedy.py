@@ -9,7 +9,6 @@ from astar_planner.core.units import Cell
 from astar_planner.search.grid.expansion import (
     NEGLIGIBLE,
     Query,
-    can_prune,
     fetch_ahead,
     is_surveyed,
     jump_length,
@@ -20,7 +19,6 @@ from astar_planner.search.grid.expansion import (
 from astar_planner.search.grid.graph import Graph, position_of
 from astar_planner.search.grid.heuristics import estimate_at
 from astar_planner.search.grid.moves import NO_MOVE, STEP_LENGTH, STEP_X, STEP_Y
-from astar_planner.search.grid.successors import is_flat
 from astar_planner.search.grid.visits import CLOSED, MOVE_BITS, Pages, claim, visit_at
 from astar_planner.search.queue import EMPTY, Queue, is_full, push
 from astar_planner.search.slices import (
@@ -64,7 +62,7 @@ def advance(graph: Graph, query: Query, visits: Pages, queue: Queue, progress: A
         estimate = estimate_at(graph, cell, query.goal, goal_x - x, goal_y - y)
         arrival = NO_MOVE if estimate < state["nearest"] else visit["flags"] & MOVE_BITS
         state["nearest"] = min(estimate, state["nearest"])
-        _expand(graph, query, visits, queue, cell, arrival, (x, y), (goal_x - x, goal_y - y))
+        _expand(graph, query, visits, queue, cell, arrival, (x, y), (goal_x, goal_y))
     return PAUSED
 
 
@@ -77,29 +75,30 @@ def _expand(
     cell: int,
     arrival: int,
     position: Cell,
-    to_goal: Cell,
+    goal: Cell,
 ) -> None:
-    cost = visit_at(visits, position[0], position[1])["cost"]
-    prunes = can_prune(graph, cost)
-    jumps = prunes and is_flat(graph.flat, position[0], position[1])
-    moves = moves_from(graph, cell, arrival if prunes else NO_MOVE, jumps)
+    x, y = position
+    cost = visit_at(visits, x, y)["cost"]
+    moves, jumps = moves_from(graph, cell, position, arrival, cost, goal)
     while moves:
         move = trailing_zeros(moves) & 7
         moves &= moves - 1
         dx, dy = STEP_X[move], STEP_Y[move]
-        steps = jump_length(graph, position, move, to_goal) if jumps else 1
+        steps = jump_length(graph, position, move, goal) if jumps else 1
+        if steps == 0:
+            continue
         reached = cell + steps * (dx + dy * graph.stride)
         entry = graph.costs[np.uint64(reached)]
         felt = _AVERSION * entry - (_AVERSION - 1) * graph.cheapest
         total = cost + steps * STEP_LENGTH[move] * felt
-        visit = claim(visits, position[0] + steps * dx, position[1] + steps * dy)
+        visit = claim(visits, x + steps * dx, y + steps * dy)
         if visit["stamp"] == query.stamp:
             is_no_cheaper = total >= visit["cost"] - graph.cheapest * NEGLIGIBLE
             if is_no_cheaper or visit["flags"] & CLOSED:
                 continue
         record(visit, query, total, move, steps)
-        left_x = to_goal[0] - steps * dx
-        left_y = to_goal[1] - steps * dy
+        left_x = goal[0] - x - steps * dx
+        left_y = goal[1] - y - steps * dy
         key = total + query.weight * estimate_at(graph, reached, query.goal, left_x, left_y)
         key += min(_DELAY * (entry - graph.cheapest), key - total)
         push(queue, reached, key, exact=False)

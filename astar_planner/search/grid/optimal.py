@@ -6,11 +6,9 @@ import numpy as np
 
 from astar_planner.core.kernels import inlined, kernel, trailing_zeros
 from astar_planner.core.units import Cell
-from astar_planner.search.grid.dead_ends import dead_ends_at
 from astar_planner.search.grid.expansion import (
     NEGLIGIBLE,
     Query,
-    can_prune,
     cost_to_go,
     fetch_ahead,
     is_surveyed,
@@ -21,8 +19,7 @@ from astar_planner.search.grid.expansion import (
 )
 from astar_planner.search.grid.graph import Graph, position_of
 from astar_planner.search.grid.heuristics import estimate_at
-from astar_planner.search.grid.moves import NO_MOVE, STEP_LENGTH, STEP_X, STEP_Y
-from astar_planner.search.grid.successors import is_flat
+from astar_planner.search.grid.moves import STEP_LENGTH, STEP_X, STEP_Y
 from astar_planner.search.grid.visits import CLOSED, EVER_CLOSED, MOVE_BITS, Pages, claim, visit_at
 from astar_planner.search.queue import EMPTY, Queue, is_full, least_key, push
 from astar_planner.search.slices import (
@@ -61,7 +58,7 @@ def advance(graph: Graph, query: Query, visits: Pages, queue: Queue, progress: A
         else:
             state["expanded"] += 1
             arrival = visit["flags"] & MOVE_BITS
-            _expand(graph, query, visits, queue, cell, arrival, (x, y), (goal_x - x, goal_y - y))
+            _expand(graph, query, visits, queue, cell, arrival, (x, y), (goal_x, goal_y))
     return PAUSED
 
 
@@ -74,34 +71,30 @@ def _expand(
     cell: int,
     arrival: int,
     position: Cell,
-    to_goal: Cell,
+    goal: Cell,
 ) -> None:
-    cost = visit_at(visits, position[0], position[1])["cost"]
-    prunes = can_prune(graph, cost)
-    jumps = prunes and is_flat(graph.flat, position[0], position[1])
-    moves = moves_from(graph, cell, arrival if prunes else NO_MOVE, jumps)
     x, y = position
-    goal = x + to_goal[0], y + to_goal[1]
-    moves &= ~dead_ends_at(graph, x, y, goal)
+    cost = visit_at(visits, x, y)["cost"]
+    moves, jumps = moves_from(graph, cell, position, arrival, cost, goal)
     while moves:
         move = trailing_zeros(moves) & 7
         moves &= moves - 1
         dx, dy = STEP_X[move], STEP_Y[move]
-        steps = jump_length(graph, position, move, to_goal) if jumps else 1
-        if dead_ends_at(graph, x + (steps - 1) * dx, y + (steps - 1) * dy, goal) >> move & 1:
+        steps = jump_length(graph, position, move, goal) if jumps else 1
+        if steps == 0:
             continue
         reached = cell + steps * (dx + dy * graph.stride)
         entered = cell if graph.backwards else reached
         total = cost + steps * STEP_LENGTH[move] * graph.costs[np.uint64(entered)]
-        visit = claim(visits, position[0] + steps * dx, position[1] + steps * dy)
+        visit = claim(visits, x + steps * dx, y + steps * dy)
         history = 0
         if visit["stamp"] == query.stamp:
             if total >= visit["cost"] - graph.cheapest * NEGLIGIBLE:
                 continue
             history = visit["flags"] & EVER_CLOSED
         record(visit, query, total, move | history, steps)
-        left_x = to_goal[0] - steps * dx
-        left_y = to_goal[1] - steps * dy
+        left_x = goal[0] - x - steps * dx
+        left_y = goal[1] - y - steps * dy
         key = total + query.weight * estimate_at(graph, reached, query.goal, left_x, left_y)
         # A reopened cell waits for its exact turn, so that it is never reopened again.
         push(queue, reached, key, exact=history != 0)
