@@ -23,7 +23,7 @@ from astar_planner.service.interface import (
     Verdict,
 )
 from astar_planner.service.map_state import MapState
-from astar_planner.service.path_check import invalid_poses
+from astar_planner.service.path_check import invalid_poses, poses_ahead
 from astar_planner.service.recorder import Recorder
 from astar_planner.service.repeated_trip import RepeatedTrip
 
@@ -86,9 +86,13 @@ class RequestDispatcher:
     def judge(self, check: PathCheck) -> Verdict:
         """Return a verdict, whatever happens."""
         maps = self._maps
+        latest = self._robots_trip.last, self._other_trip.last, self._driven and self._driven.plan
         try:
             planner = maps.trusted_planner()
-            return invalid_poses(check, planner, self._host.frames, maps.frame, self._is_stopping)
+            first, ahead = poses_ahead(check, self._host.frames, maps.frame)
+            own_plans = [plan for plan in latest if plan]
+            invalid = invalid_poses(check, ahead, planner, own_plans, self._is_stopping)
+            return [first + index for index in invalid]
         except Exception as error:
             return self._explained(error, "checking a path")
 

@@ -13,10 +13,14 @@ _SAME_TRIP_METRES = 1.0
 
 
 class RepeatedTrip:
-    """Remembers one caller's last plan, and replans it for as long as the goals stay the same."""
+    """Remembers one caller's last plan, and replans it for as long as the goals stay the same.
+
+    Attributes:
+        last: That plan, if there has been one.
+    """
 
     def __init__(self) -> None:
-        self._last: Plan | None = None
+        self.last: Plan | None = None
 
     def find_path(
         self,
@@ -32,14 +36,14 @@ class RepeatedTrip:
         # Only the caller may say that a waypoint has been passed.
         if plan is None or len(plan.waypoints) + 1 < len(goals):
             plan = planner.plan_through(start, goals, cancelled=cancelled)
-        self._last = plan
+        self.last = plan
         return plan
 
     def _still_wanted(
         self, planner: Planner, start: MapEnd, goals: Sequence[MapEnd]
     ) -> Plan | None:
         """Return the last plan without the waypoints that the caller has dropped, if it is that."""
-        last = self._last
+        last = self.last
         if last is None or last.request.config != planner.config:
             return None
         old_goals = [*(waypoint.goal for waypoint in last.waypoints), last.request.goal]

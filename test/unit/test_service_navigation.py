@@ -7,7 +7,7 @@ import pytest
 from scenes import FLICKER_GOAL, FLICKER_START, flickering, room
 from service_rig import PATIENCE
 
-from astar_planner import GridMap, Planner, PlannerConfig
+from astar_planner import GridMap, Planner, PlannerConfig, Zone
 from astar_planner.service.interface import ActionRequest, FramedPose, PathCheck, StampedGrid
 
 POST = room(6, 4, (3, 1.8, 3.2, 2.2))
@@ -137,3 +137,42 @@ def test_a_forgotten_map_is_not_planned_on(rig):
     assert rig.code() == "OK"
     rig.service.forget_map()
     assert rig.code() == "NO_MAP"
+
+
+CART = [(0.3, 0.2), (-0.3, 0.2), (-0.3, -0.2), (0.3, -0.2)]
+AGAINST_THE_POST, BEHIND = (2.85, 2.0, np.pi / 2), (1.0, 3.0)
+
+
+@pytest.mark.parametrize("footprint", [(), CART], ids=["round", "cart"])
+def test_our_own_escape_is_valid_for_as_long_as_it_is_open(rig, footprint):
+    rig.service.set_map(StampedGrid(POST))
+    rig.service.configure(PlannerConfig(footprint=footprint))
+    rig.robot = AGAINST_THE_POST
+    plan = navigate(rig, BEHIND)
+    assert plan.escaped
+    for passed in range(plan.clear_from + 1):
+        rig.robot = tuple(plan.poses[passed])
+        assert verdict(rig, plan.poses) == []
+        assert verdict(rig, plan.poses[passed:]) == []
+        assert verdict(rig, plan.poses, lookahead=0.01) == []
+    rig.robot = AGAINST_THE_POST
+    assert verdict(rig, plan.poses + np.array([0.01, 0, 0])) == [0]
+    assert verdict(rig, plan.poses, footprint="[[.5, .5], [-.5, .5], [0, -.5]]") == [0]
+    x, y, _ = plan.poses[plan.clear_from]
+    closed = room(6, 4, (3, 1.8, 3.2, 2.2), (x - 0.1, y - 0.1, x, y + 0.1))
+    assert verdict(rig, plan.poses, closed) == [0]
+    (blocked,) = verdict(rig, plan.poses, room(6, 4, (3, 1.8, 3.2, 2.2), (0.9, 2.9, 1.1, 3.1)))
+    assert np.hypot(*(plan.poses[blocked, :2] - BEHIND)) < 0.6
+
+
+def test_our_own_way_off_unknown_cells_or_out_of_a_keepout_is_valid(rig):
+    cells = POST.occupancy.copy()
+    cells[19:21, 19:21] = -1
+    grid = GridMap(cells, POST.resolution)
+    rig.service.set_map(StampedGrid(grid))
+    rig.service.configure(PlannerConfig(keepout_escape=True))
+    rig.service.set_zones([Zone([(4, 0), (6, 0), (6, 1.5), (4, 1.5)], "dock", keepout=True)])
+    for rig.robot in (1.0, 1.0, 0.0), (5.0, 1.0, 0.0):
+        plan = navigate(rig, (2.0, 3.0))
+        assert plan.clear_from
+        assert verdict(rig, plan.poses, grid) == []
