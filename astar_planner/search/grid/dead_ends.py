@@ -86,7 +86,7 @@ def mark_dead_ends(graph: Graph, tile: Box, slopes: Slopes) -> None:
         for turn in (1, -1):
             _add_turns(slopes, count, rule_for(graph, arrival), arrival, turn)
     for slot in range(count):
-        _follow_back(slopes, dead_ends, slot)
+        _follow_back(slopes, dead_ends, slot, slot + 1)
     if not graph.diagonal or graph.backwards:
         return
     for slot in range(count):
@@ -100,7 +100,7 @@ def mark_dead_ends(graph: Graph, tile: Box, slopes: Slopes) -> None:
             moves &= moves - 1
             if _is_in_a_dear_lane(graph, slopes, dead_ends, corner, place, move):
                 dead_ends[place] |= 1 << move
-                _follow_back(slopes, dead_ends, slot)
+                _follow_back(slopes, dead_ends, slot, count)
 
 
 @inlined
@@ -175,8 +175,11 @@ def _ways_on(slopes: Slopes, dead_ends: NDArray[np.uint8], slot: int) -> np.uint
 
 
 @inlined
-def _follow_back(slopes: Slopes, dead_ends: NDArray[np.uint8], first: int) -> None:
-    """Mark each move into a slot that leaves no way on, then those that lead only to these."""
+def _follow_back(slopes: Slopes, dead_ends: NDArray[np.uint8], first: int, done: int) -> None:
+    """Mark each move into a slot that leaves no way on, then those that lead only to these.
+
+    Slots from `done` on are left to later calls.
+    """
     slopes.waiting[0] = first
     count = 1
     while count:
@@ -194,7 +197,7 @@ def _follow_back(slopes: Slopes, dead_ends: NDArray[np.uint8], first: int) -> No
             if before >= 0:
                 dead_ends[np.uint64(before)] |= 1 << move
                 slopes.waiting[np.uint64(count)] = slopes.slot_at[np.uint64(before)]
-                count += slopes.slot_at[np.uint64(before)] != _NO_SLOT
+                count += 0 <= slopes.slot_at[np.uint64(before)] < done
 
 
 @inlined
