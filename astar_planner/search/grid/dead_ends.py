@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from astar_planner.core.kernels import inlined, kernel, trailing_zeros
+from astar_planner.core.kernels import inlined, trailing_zeros
 from astar_planner.core.units import TILE, TILE_SHIFT, Box, Cell
 from astar_planner.search.grid.graph import Graph
 from astar_planner.search.grid.moves import NO_MOVE, STEP_X, STEP_Y
@@ -74,7 +74,7 @@ def dead_ends_at(graph: Graph, x: int, y: int, goal: Cell) -> int:
     return 0 if x ^ goal[0] | y ^ goal[1] < TILE else moves
 
 
-@kernel
+@inlined
 def mark_dead_ends(graph: Graph, tile: Box, slopes: Slopes) -> None:
     """Fill in `graph.dead_ends` for a tile whose flat cells are known."""
     dead_ends = graph.dead_ends[tile[1] >> TILE_SHIFT, tile[0] >> TILE_SHIFT]

@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from astar_planner.core.kernels import inlined, kernel
-from astar_planner.core.units import TILE, Box
+from astar_planner.core.units import TILE, TILE_SHIFT, Box
 from astar_planner.costmap.cost_field import CostField
-from astar_planner.search.grid.dead_ends import mark_dead_ends, new_slopes
+from astar_planner.search.grid.dead_ends import Slopes, mark_dead_ends, new_slopes
 from astar_planner.search.grid.graph import Graph
 
 
@@ -29,18 +29,14 @@ class Surveyor:
         left = tile_x * TILE
         bottom = tile_y * TILE
         tile = left, bottom, min(left + TILE, field.columns), min(bottom + TILE, field.rows)
-        if _mark_flat_cells(graph, tile, graph.flat[tile_y, tile_x]):
-            mark_dead_ends(graph, tile, self._slopes)
-        else:
-            graph.dead_ends[tile_y, tile_x] = 0
+        _survey(graph, tile, self._slopes)
 
 
 @kernel
-def _mark_flat_cells(graph: Graph, tile: Box, flat: NDArray[np.uint64]) -> bool:
-    """Return whether any cell is not flat."""
+def _survey(graph: Graph, tile: Box, slopes: Slopes) -> None:
     left, bottom, right, top = tile
     width = right - left
-    all_rows = ~np.uint64(0)
+    flat = graph.flat[bottom >> TILE_SHIFT, left >> TILE_SHIFT]
     for row in range(TILE):
         first = (bottom + row + 1) * graph.stride + left + 1
         bits = np.uint64(0)
@@ -49,9 +45,8 @@ def _mark_flat_cells(graph: Graph, tile: Box, flat: NDArray[np.uint64]) -> bool:
             if len(graph.one_way):
                 bits &= _like_their_neighbours(graph.one_way, first, width, graph.stride)
         flat[0, row] = bits
-        all_rows &= bits
     _transpose(flat[0], flat[1])
-    return bool(~all_rows)
+    mark_dead_ends(graph, tile, slopes)
 
 
 @inlined
