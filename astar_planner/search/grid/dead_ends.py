@@ -25,7 +25,8 @@ from astar_planner.search.grid.successors import (
 )
 
 _ROOT_2 = math.sqrt(2)
-_NO_SLOT = -1
+_NO_SLOT = TILE * TILE
+_RING = 2 * TILE * TILE
 _HERE = NO_MOVE
 _EACH_BYTE = np.uint64(0x0101010101010101)
 _LOW_BITS = np.uint64(0x7F7F7F7F7F7F7F7F)
@@ -49,7 +50,9 @@ class Slopes(NamedTuple):
     stuck: NDArray[np.uint8]
     """The moves into it that are known to be dead ends."""
     waiting: NDArray[np.int16]
-    """A stack of slots."""
+    """A ring of slots, first in, first out."""
+    is_waiting: NDArray[np.bool_]
+    """Always true of `_NO_SLOT`, which therefore never joins the ring."""
 
 
 def new_slopes() -> Slopes:
@@ -62,7 +65,8 @@ def new_slopes() -> Slopes:
         legal=np.empty(size, np.uint8),
         useful=np.empty(size, np.uint64),
         stuck=np.empty(size, np.uint8),
-        waiting=np.empty(8 * size + 1, np.int16),
+        waiting=np.empty(_RING, np.int16),
+        is_waiting=np.ones(size + 1, np.bool_),
     )
 
 
@@ -86,7 +90,9 @@ def mark_dead_ends(graph: Graph, tile: Box, slopes: Slopes) -> None:
         for turn in (1, -1):
             _add_turns(slopes, count, rule_for(graph, arrival), arrival, turn)
     for slot in range(count):
-        _follow_back(slopes, dead_ends, slot, slot + 1)
+        slopes.waiting[slot] = slot
+        slopes.is_waiting[slot] = True
+    _follow_back(slopes, dead_ends, count)
     if not graph.diagonal or graph.backwards:
         return
     for slot in range(count):
@@ -100,7 +106,8 @@ def mark_dead_ends(graph: Graph, tile: Box, slopes: Slopes) -> None:
             moves &= moves - 1
             if _is_in_a_dear_lane(graph, slopes, dead_ends, corner, place, move):
                 dead_ends[place] |= 1 << move
-                _follow_back(slopes, dead_ends, slot, count)
+                slopes.waiting[0] = slot
+                _follow_back(slopes, dead_ends, 1)
 
 
 @inlined
@@ -175,16 +182,13 @@ def _ways_on(slopes: Slopes, dead_ends: NDArray[np.uint8], slot: int) -> np.uint
 
 
 @inlined
-def _follow_back(slopes: Slopes, dead_ends: NDArray[np.uint8], first: int, done: int) -> None:
-    """Mark each move into a slot that leaves no way on, then those that lead only to these.
-
-    Slots from `done` on are left to later calls.
-    """
-    slopes.waiting[0] = first
-    count = 1
-    while count:
-        count -= 1
-        slot = int(np.uint16(slopes.waiting[np.uint64(count)]))
+def _follow_back(slopes: Slopes, dead_ends: NDArray[np.uint8], count: int) -> None:
+    """Mark each move into a waiting slot that leaves no way on, then those that lead to these."""
+    taken = 0
+    while taken < count:
+        slot = int(np.uint16(slopes.waiting[np.uint64(taken & _RING - 1)]))
+        taken += 1
+        slopes.is_waiting[slot] = False
         ways = _ways_on(slopes, dead_ends, slot)
         is_zero = ~((ways & _LOW_BITS) + _LOW_BITS | ways) >> np.uint64(7) & _EACH_BYTE
         stuck = int(np.int64(is_zero * _GATHER >> np.uint64(56)))
@@ -196,8 +200,10 @@ def _follow_back(slopes: Slopes, dead_ends: NDArray[np.uint8], first: int, done:
             before = _step_from(slopes.places[slot], move + 4)
             if before >= 0:
                 dead_ends[np.uint64(before)] |= 1 << move
-                slopes.waiting[np.uint64(count)] = slopes.slot_at[np.uint64(before)]
-                count += 0 <= slopes.slot_at[np.uint64(before)] < done
+                other = np.uint16(slopes.slot_at[np.uint64(before)])
+                slopes.waiting[np.uint64(count & _RING - 1)] = other
+                count += not slopes.is_waiting[other]
+                slopes.is_waiting[other] = True
 
 
 @inlined
