@@ -13,13 +13,7 @@ from astar_planner.core.kernels import kernel
 from astar_planner.core.units import Floats
 from astar_planner.robot.body import SAFETY_GAP, Body, disc
 from astar_planner.robot.motion import LARGEST_TURN, MotionModel, sample
-from astar_planner.robot.primitives import (
-    HEADINGS,
-    YAWS,
-    Primitive,
-    motion_primitives,
-    point_primitives,
-)
+from astar_planner.robot.primitives import HEADINGS, YAWS, Primitive, motion_primitives
 from astar_planner.robot.sweep import Stencil, edge_cells, row_runs, swept_cells
 from astar_planner.robot.tracks import chain_marks, track_marks
 
@@ -50,8 +44,6 @@ _MOVE = np.dtype(
 _STEP = np.dtype([("x", "i4"), ("y", "i4"), ("length", "f8")])
 Spans = NDArray[np.int64]
 """Rows of (y, first x, last x + 1, whether only the centre goes there), in cells from a node."""
-_NO_SPANS = np.empty((0, 4), np.int64)
-_NO_PROBES = np.empty((0, 2), np.int64)
 _PROBES_PER_RADIUS = 5
 
 
@@ -77,7 +69,6 @@ class PrimitiveSet(NamedTuple):
     forwards: PrimitiveTable
     backwards: PrimitiveTable
     """The same moves from their ends to their beginnings."""
-    plain: PrimitiveTable
     motions: list[Floats]
     """Those of each move in `forwards`."""
     twins: list[int]
@@ -146,10 +137,6 @@ class _Builder:
         return PrimitiveSet(
             forwards=_table([self._swept[number][0] for number in range(len(moves))], deadline),
             backwards=_table([self._swept[number][1] for number in twins], deadline),
-            plain=_table(
-                [self._plain(move) for move in point_primitives()],
-                deadline,
-            ),
             motions=[move.motions for move in moves],
             twins=twins,
             standing=_stacked([_spans(self._standing[heading]) for heading in range(HEADINGS)]),
@@ -187,11 +174,6 @@ class _Builder:
         twin = move._replace(source=move.target, target=move.source, chain=chain)
         return from_node(move, 0, 0), from_node(twin, end_x, end_y)
 
-    def _plain(self, move: Primitive) -> _Swept:
-        """Return a step of the guide, which runs backwards from the goal."""
-        marks = chain_marks(move.chain, self._pitch) * (1, 1, -1, -1)
-        return self._measured(move, _NO_SPANS, _NO_PROBES, marks)
-
     def _measured(
         self, move: Primitive, spans: Spans, probes: NDArray[np.int64], marks: Floats
     ) -> _Swept:
@@ -206,10 +188,9 @@ class _Builder:
         record["least"] = move.factor * steps["length"].sum() + move.extra
         of_the_body = spans[spans[:, 3] == 0]
         record["clearance"] = _needed_clearance(of_the_body, chain * self._pitch)
-        if len(probes):
-            record["probe_clearance"] = _needed_clearance(of_the_body, probes)
-            offsets = probes[:, None] - chain[:: len(chain) // 16 + 1] * self._pitch
-            record["outline_reach"] = np.hypot(*offsets.T).min(axis=0).max()
+        record["probe_clearance"] = _needed_clearance(of_the_body, probes)
+        offsets = probes[:, None] - chain[:: len(chain) // 16 + 1] * self._pitch
+        record["outline_reach"] = np.hypot(*offsets.T).min(axis=0).max()
         lengths, turns, _ = abs(move.motions).T
         lever = self._body.circumscribed_radius - self._body.padding
         record["travel"] = lengths.sum() + turns.sum() * lever

@@ -58,11 +58,6 @@ def motion_primitives(
     return sorted(kept, key=lambda move: move.source)
 
 
-def point_primitives() -> list[Primitive]:
-    """Return the moves of a point that has no heading."""
-    return [Primitive(0, 0, np.empty((0, 3)), [(0, 0), step], 1.0, 0.0) for step in STEPS]
-
-
 def _turn(heading: int, change: int) -> float:
     return math.remainder(YAWS[(heading + change) % HEADINGS] - YAWS[heading], math.tau)
 

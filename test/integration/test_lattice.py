@@ -13,8 +13,7 @@ from astar_planner import GridMap, Planner, PlannerConfig
 from astar_planner.core.deadline import NEVER
 from astar_planner.robot.motion import sample
 from astar_planner.robot.primitives import YAWS
-from astar_planner.search.lattice.nodes import BORDER
-from astar_planner.search.lattice.runner import seeds_at
+from astar_planner.search.lattice.nodes import BORDER, seeds_at
 
 SHAPE = [(4, 1.4), (-1.5, 1.4), (-1.5, -1.4), (4, -1.4), (2, 0)]
 INSCRIBED, BAND, RESOLUTION = 1.4, 4, 0.05

@@ -17,8 +17,14 @@ from astar_planner.planners.lattice.routes import Situation
 from astar_planner.robot.motion import REVERSE_FACTOR, Motion, moved
 from astar_planner.robot.primitives import HEADINGS, YAWS
 from astar_planner.robot.steering import PIECES
-from astar_planner.search.lattice.nodes import Lattice, Nodes, cell_of, spans_are_clear
-from astar_planner.search.lattice.runner import Seeds, seeds_at
+from astar_planner.search.lattice.nodes import (
+    Lattice,
+    Nodes,
+    Seeds,
+    cell_of,
+    seeds_at,
+    spans_are_clear,
+)
 
 _DISTANCES = (0.0, 0.5, 1.0, 1.5, 2.5)
 """How far from the pose to look for states, in turning radii or in the body's outer radii."""

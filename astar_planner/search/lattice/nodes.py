@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from astar_planner.collision.obstacles import NO_VALUE, Obstacles, blocks
 from astar_planner.core.deadline import Deadline
@@ -17,8 +17,23 @@ from astar_planner.robot.primitive_table import PrimitiveSet, Spans
 
 BORDER = 2
 """Blocked nodes around the map: as many as the longest step."""
+BUCKETS_PER_NODE = 16
+"""The queue's buckets in the cost of a step across open floor."""
 BLOCK_SHIFT = 4
 _NODE = np.dtype([("cost", "f4"), ("clearance", "f4")])
+
+Seeds = NDArray[Any]
+"""States to start from, each with a `node`, a `state` and the `cost` so far."""
+_SEED = np.dtype([("node", "i4"), ("state", "i4"), ("cost", "f8")])
+
+
+def seeds_at(nodes: ArrayLike, states: ArrayLike, costs: ArrayLike) -> Seeds:
+    """Return a seed for each node."""
+    seeds = np.empty(np.size(nodes), _SEED)
+    seeds["node"] = nodes
+    seeds["state"] = states
+    seeds["cost"] = costs
+    return seeds
 
 
 class Nodes(NamedTuple):
@@ -124,6 +139,14 @@ def cell_of(nodes: Nodes, node: int) -> Cell:
     column = node - row * nodes.stride
     middle = nodes.pitch // 2
     return (column - BORDER) * nodes.pitch + middle, (row - BORDER) * nodes.pitch + middle
+
+
+@inlined
+def is_ready(nodes: Nodes, node: int) -> bool:
+    """Whether a node's block has been filled."""
+    row = np.uint32(node) // np.uint32(nodes.stride)
+    column = np.uint64(node - row * nodes.stride)
+    return bool(nodes.ready[row >> BLOCK_SHIFT, column >> np.uint64(BLOCK_SHIFT)])
 
 
 @subkernel

@@ -4,34 +4,17 @@ import math
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
 from astar_planner.core.deadline import Deadline
 from astar_planner.robot.primitive_table import PrimitiveTable
 from astar_planner.search import queue
 from astar_planner.search.lattice import steps, tree
-from astar_planner.search.lattice.nodes import Lattice
+from astar_planner.search.lattice.nodes import BUCKETS_PER_NODE, Lattice, Seeds, seeds_at
 from astar_planner.search.lattice.steps import Role
 from astar_planner.search.slices import NEEDS_ROOM, NEEDS_TILE, PAUSED
 
 _SLICE = 4000
 _CELLS_PER_SLICE = 8_000_000
-_BUCKETS_PER_NODE = 16
-
-Seeds = NDArray[Any]
-"""States to start from, each with a `node`, a `state` and the `cost` so far."""
-_SEED = np.dtype([("node", "i4"), ("state", "i4"), ("cost", "f8")])
-
-
-def seeds_at(nodes: ArrayLike, states: ArrayLike, costs: ArrayLike) -> Seeds:
-    """Return a seed for each node."""
-    seeds = np.empty(np.size(nodes), _SEED)
-    seeds["node"] = nodes
-    seeds["state"] = states
-    seeds["cost"] = costs
-    return seeds
-
-
 _NO_SEEDS = seeds_at([], [], [])
 
 
@@ -52,7 +35,7 @@ class Runner:
         """Start from some seeds, to end at the key `limit`."""
         tree.clear(self.tree)
         self.tree = tree.with_room(self.tree, len(seeds) + tree.SPARE, deadline)
-        queue.reset(self.queue, 0.0, self.lattice.pitch / _BUCKETS_PER_NODE)
+        queue.reset(self.queue, 0.0, self.lattice.pitch / BUCKETS_PER_NODE)
         self.queue = queue.with_room(self.queue, deadline, len(seeds))
         self.progress[0] = 0
         self.state["limit"] = limit

@@ -1,4 +1,4 @@
-"""Optimal routes on a state lattice, by three searches that share one loop.
+"""Optimal routes on a state lattice, by three searches.
 
 The *perimeter* goes a short way back from the goal, so it knows what arriving at the right heading
 costs. The *guide* carries on from there without headings, only as far as it is asked to. Its costs
@@ -13,9 +13,10 @@ from numpy.typing import NDArray
 
 from astar_planner.core.deadline import Deadline
 from astar_planner.core.units import Floats, Point
-from astar_planner.search.lattice.nodes import Lattice
-from astar_planner.search.lattice.runner import Runner, Seeds
-from astar_planner.search.lattice.steps import GUIDE, MAIN, PERIMETER, Role
+from astar_planner.search.lattice.guide import GuideSearch
+from astar_planner.search.lattice.nodes import Lattice, Seeds
+from astar_planner.search.lattice.runner import Runner
+from astar_planner.search.lattice.steps import MAIN, PERIMETER, Role
 from astar_planner.search.slices import FINISHED, NEEDS_GUIDE, OPTIMALITY_GAP
 
 
@@ -41,7 +42,7 @@ class LatticeSearch:
         self.is_finished = True
         self._perimeter_states = perimeter_states
         self._perimeter = Runner(lattice, lattice.moves.backwards)
-        self._guide = Runner(lattice, lattice.moves.plain)
+        self._guide = GuideSearch(lattice)
         self._main = Runner(lattice, lattice.moves.forwards)
 
     def begin(
@@ -58,21 +59,20 @@ class LatticeSearch:
         The body must be clear at each of `starts` and `goals`. The starts are `near` a point in
         cell coordinates.
         """
-        self._near = near
         self._weight = weight
         perimeter = self._perimeter
         perimeter.begin(self._role(PERIMETER), goals, limit, deadline)
         while len(starts) and perimeter.state["expanded"] < self._perimeter_states:
             if perimeter.run(self._role(PERIMETER), deadline, self._perimeter_states) == FINISHED:
                 break
-        self._guide.begin(self._role(GUIDE), perimeter.frontier(), 0.0, deadline)
+        self._guide.begin(perimeter.frontier(), near, deadline)
         self._main.begin(self._role(MAIN), starts, limit, deadline)
         # With no rim the goal is shut in, and only a start inside the perimeter can reach it.
-        self.is_finished = self._guide.tree.used[0] == 1
+        self.is_finished = self._guide.horizon == math.inf
 
     def _role(self, kind: int) -> Role:
         weight = self._weight if kind == MAIN else 1.0
-        return Role(kind, weight, self._near, self._perimeter.tree, self._guide.tree)
+        return Role(kind, weight, self._perimeter.tree, self._guide.costs, self._guide.horizon)
 
     def run(self, expansions: float, deadline: Deadline) -> None:
         """Carry on until it is finished, or has expanded so many more states."""
@@ -80,13 +80,11 @@ class LatticeSearch:
         guide = self._guide
         last = main.state["expanded"] + expansions
         while not self.is_finished and main.state["expanded"] < last:
-            horizon = main.state["horizon"] = guide.least_key()
             status = main.run(self._role(MAIN), deadline, last)
             self.is_finished = status == FINISHED
             if status == NEEDS_GUIDE:
-                guide.state["limit"] = horizon + max(4 * self.lattice.pitch, 0.01 * horizon)
-                while guide.run(self._role(GUIDE), deadline) != FINISHED:
-                    pass
+                farther = max(4 * self.lattice.pitch, 0.01 * guide.horizon)
+                guide.run(guide.horizon + farther, deadline)
 
     def lower_limit(self, limit: float) -> None:
         """Have only routes that cost under `limit` be of interest from now on."""

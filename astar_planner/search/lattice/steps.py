@@ -1,4 +1,4 @@
-"""The compiled A* loop over motion primitives. It plays all three roles of a lattice search."""
+"""The compiled A* loop over motion primitives. It runs the perimeter and the main search."""
 
 from typing import Any, NamedTuple
 
@@ -6,15 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from astar_planner.collision.obstacles import NO_VALUE
-from astar_planner.core.geometry import distance
 from astar_planner.core.kernels import inlined, kernel
-from astar_planner.core.units import Point
 from astar_planner.costmap.proximity import outline_surcharge
 from astar_planner.robot.primitive_table import PrimitiveTable
+from astar_planner.search.lattice.guide import GuideCosts, cost_to_go
 from astar_planner.search.lattice.nodes import (
-    BLOCK_SHIFT,
     Nodes,
-    cell_of,
+    is_ready,
     least_clearance,
     spans_are_clear,
     track_is_allowed,
@@ -30,11 +28,10 @@ from astar_planner.search.slices import (
     PAUSED,
 )
 
-PERIMETER, GUIDE, MAIN = range(3)
+PERIMETER, MAIN = range(2)
 PROGRESS = np.dtype(
     [
         ("limit", "f8"),  # the search ends at this key; MAIN lowers it as it finds routes
-        ("horizon", "f8"),  # the GUIDE has expanded all keys below this
         ("front", "f8"),  # the least key before the last removal
         ("expanded", "i8"),
         ("last", "i8"),  # it pauses when it has expanded so many
@@ -45,28 +42,23 @@ PROGRESS = np.dtype(
 
 
 class Role(NamedTuple):
-    """What a search is for, and what it may consult. `start` is in cell coordinates."""
+    """What a search is for, and what it may consult."""
 
     kind: int
     weight: float
-    start: Point
     perimeter: Tree
-    guide: Tree
+    guide: GuideCosts
+    horizon: float
+    """The guide's."""
 
 
 @inlined
-def _estimate(nodes: Nodes, role: Role, horizon: float, node: int) -> tuple[float, bool]:
+def _estimate(nodes: Nodes, role: Role, node: int) -> tuple[float, bool]:
     """Return a lower bound on the cost still to come, and whether it can rise no further."""
     if role.kind == PERIMETER or role.weight == 0:
         return 0.0, True
-    x, y = cell_of(nodes, node)
-    to_start = distance(role.start, (x + 0.5, y + 0.5))
-    if role.kind == GUIDE:
-        return to_start, True
-    # Were a node nearer the goal than this, the guide would have settled it by now.
-    unsettled = horizon - to_start
-    known = role.guide.visits[np.uint64(item_of(role.guide, node, 0))]["cost"]
-    return role.weight * max(min(known, unsettled), 0.0), known <= unsettled
+    estimate, settled = cost_to_go(nodes, role.guide, role.horizon, node)
+    return role.weight * estimate, settled
 
 
 @inlined
@@ -90,7 +82,7 @@ def _offer(
             state["meeting"] = item
         if rest["status"] == CLOSED:
             return
-    key = cost + _estimate(nodes, role, state["horizon"], node)[0]
+    key = cost + _estimate(nodes, role, node)[0]
     if key < np.inf:
         push(queue, item, key, _is_exact(role) or visit["status"] == REOPENED)
 
@@ -136,9 +128,8 @@ def advance(
         node = int(tree.owners[np.uint64(item >> tree.shift)])
         if visit["status"] == CLOSED:
             continue
-        estimate, settled = _estimate(nodes, role, state["horizon"], node)
+        estimate, settled = _estimate(nodes, role, node)
         key = visit["cost"] + estimate
-        row = int(np.uint32(node) // np.uint32(nodes.stride))
         if role.kind == MAIN and key >= state["limit"]:
             continue
         slack = 1e-9 * key if _is_exact(role) else 2 * queue.state[0]["width"]
@@ -148,7 +139,7 @@ def advance(
             if risen:
                 continue
             return NEEDS_GUIDE
-        if not nodes.ready[row >> BLOCK_SHIFT, (node - row * nodes.stride) >> BLOCK_SHIFT]:
+        if not is_ready(nodes, node):
             # It keeps its turn, so that the route does not depend on what was filled before.
             state["pending"] = item
             return NEEDS_TILE
