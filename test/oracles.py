@@ -28,7 +28,7 @@ def cheapest_costs(costs, start, connectivity=8, one_way=()):
 
 
 def grid_graph(costs, connectivity=8, one_way=()):
-    """`one_way` has pairs of cells, [y, x], and the yaw against which they may not be entered."""
+    """`one_way` has pairs of cells, [y, x], and the yaw against which no step may touch them."""
     columns = costs.shape[1]
     free = np.pad(np.isfinite(costs), 1)
     y, x = np.nonzero(np.isfinite(costs))
@@ -40,7 +40,8 @@ def grid_graph(costs, connectivity=8, one_way=()):
                     free[y + dy + 1, x + dx + 1] & free[y + 1, x + dx + 1] & free[y + dy + 1, x + 1]
                 )
                 for cells, yaw in one_way:
-                    ok &= ~(np.pad(cells, 1)[y + dy + 1, x + dx + 1] & backs(x, y, dx, dy, yaw))
+                    touches = cells[y, x] | np.pad(cells, 1)[y + dy + 1, x + dx + 1]
+                    ok &= ~(touches & backs(x, y, dx, dy, yaw))
                 to_y, to_x = y[ok] + dy, x[ok] + dx
                 weight = math.hypot(dx, dy) * costs[to_y, to_x].astype(float)
                 edges.append((weight, y[ok] * columns + x[ok], to_y * columns + to_x))

@@ -103,7 +103,8 @@ class Site:
         if not self.one_way.size:
             self.one_way = np.zeros((rows + 2, columns + 2), np.uint8)
             self.traffic = self.traffic._replace(rule_of=np.zeros((rows, columns), np.uint16))
-        self.one_way[1:-1, 1:-1][cells_in(box)][cells] |= barred_moves(yaw, box, cells)
+        left, bottom, right, top = box
+        self.one_way[bottom : top + 2, left : right + 2] |= barred_moves(yaw, box, cells)
         rule_of = self.traffic.rule_of[cells_in(box)]
         known = list(self._directions)
         with_ours = np.zeros(len(known), np.uint16)
@@ -119,5 +120,5 @@ class Site:
             directions = np.zeros((len(self._directions), max(map(len, self._directions)), 2))
             for rule, yaws in enumerate(self._directions):
                 directions[rule, : len(yaws)] = np.column_stack([np.cos(yaws), np.sin(yaws)])
-            may_drift = np.array([any(map(is_slanted, yaws)) for yaws in self._directions])
+            may_drift = np.array([all(map(is_slanted, yaws)) for yaws in self._directions])
             self.traffic = Traffic(self.traffic.rule_of, directions, may_drift)

@@ -29,7 +29,7 @@ class Traffic(NamedTuple):
     directions: Floats
     """[rule, k, (x, y)]: unit vectors that no travel may oppose, filled up with zeros."""
     may_drift: NDArray[np.bool_]
-    """[rule]: whether a line that crosses may back a little, as it must in a slanted zone."""
+    """[rule]: whether a line that crosses may back a little, as it must if all are slanted."""
 
 
 NO_TRAFFIC = Traffic(np.zeros((0, 0), np.uint16), np.zeros((1, 1, 2)), np.zeros(1, np.bool_))
@@ -100,13 +100,18 @@ def _mark_wrong_steps(
     traffic: Traffic, path: Floats, longest: float, is_wrong: NDArray[np.bool_]
 ) -> None:
     slipped = 0.0
+    first = 0
     for step in range(len(is_wrong)):
         a = point(path, step)
         b = point(path, step + 1)
         backed = backing(traffic, a, b)[0]
         is_a_spin = distance(a, b) < 1e-6
-        slipped = slipped + backed if backed or is_a_spin else 0.0
-        is_wrong[step] = slipped > longest
-        # A staircase along a zone's border steps out of it again and again.
-        if not _rule_at(traffic, b[0], b[1]):
+        slipped += backed
+        if not (backed or is_a_spin):
             slipped = 0.0
+            first = step + 1
+        elif step > first and is_wrong[step - 1]:
+            is_wrong[step] = True
+        elif slipped > longest:
+            # A staircase across opposite zones backs against each in turn, but makes it up again.
+            is_wrong[step] = backing(traffic, point(path, first), b)[0] > longest

@@ -175,6 +175,38 @@ def test_a_narrow_corridor_crosses_a_slanted_aisle_straight_both_ways(robot, deg
         assert not planner.is_blocked(plan)
 
 
+@pytest.mark.parametrize(("degrees", "connectivity"), [(0, 4), (0, 8), (-20, 8)])
+def test_no_staircase_along_a_slanted_border_goes_against_the_zone(degrees, connectivity):
+    # Outside the zone, the free cells of this diagonal corridor touch only at their corners.
+    y, x = np.indices((60, 60))
+    grid = GridMap(np.where((y - x >= -3) & (y - x <= 1), 0, 100), 1.0)
+    planner = Planner(grid, PlannerConfig(robot_radius=0.1, connectivity=connectivity))
+    corners = [(10, 10.5), (50, 50.5), (50, 40), (10, 0)]
+    planner.set_zones([Zone(corners, direction=math.radians(degrees))])
+    assert planner.plan((3.5, 3.5), (56.5, 56.5)).length > 70
+    assert refusal(planner.plan, (56.5, 56.5), (3.5, 3.5)).cause == "ONE_WAY"
+
+
+@pytest.mark.parametrize("smooth", [False, True])
+def test_a_path_across_two_opposite_zones_that_overlap_is_not_blocked(smooth):
+    grid = room(10, 5)
+    zones = [rectangle(2, 0, 8, 5, direction=yaw) for yaw in (1.7, 1.7 - math.pi)]
+    planner = Planner(grid, replace(ROUND, smooth=smooth))
+    planner.set_zones(zones)
+    plan = planner.plan((1, 2), (9, 3))
+    assert_sound(grid, zones, plan.poses, planner.config)
+    assert not planner.is_blocked(plan)
+    assert planner.blocked_poses(np.linspace((1, 2, 0), (9, 2, 0), 160))
+
+
+def test_a_slanted_zone_lends_its_play_to_no_zone_that_it_overlaps():
+    grid = room(10, 5)
+    zones = [rectangle(4, 0, 4.5, 5, direction=yaw) for yaw in (math.pi / 2, 0.3)]
+    planner = Planner(grid, ROUND)
+    planner.set_zones(zones)
+    assert_sound(grid, zones, planner.plan((1, 2.8), (9, 2.2)).poses, ROUND)
+
+
 @pytest.mark.parametrize("degrees", [0, 3, 44])
 def test_a_gate_thinner_than_a_cell_holds(degrees):
     lean = 9 * math.tan(math.radians(degrees))
