@@ -13,7 +13,7 @@ from astar_planner.core.units import MapEnd, Point
 from astar_planner.errors import ErrorCode, InvalidInputError, PlanningError
 from astar_planner.plan import Matrix
 from astar_planner.planners.grid.linked_ends import LinkedEnds
-from astar_planner.planners.grid.routing import ADJACENT, Router
+from astar_planner.planners.grid.routing import ADJACENT, CircleRouter
 from astar_planner.planners.scene import PlanningScene
 from astar_planner.search.grid.sweep import Sweep, Targets
 from astar_planner.search.grid.visits import BYTES_A_CELL
@@ -119,7 +119,7 @@ def _one_pair(
     space = scene.space
     if space.grid.contains(start) and space.grid.contains(goal) and space.is_clear(goal, goal):
         try:
-            route = Router(space, scene.backend.search, start, 1.0, deadline).to_point(goal)
+            route = CircleRouter(space, scene.backend.search, start, 1.0, deadline).to_point(goal)
         except PlanningError as error:
             if error.code != ErrorCode.START_OCCUPIED:
                 raise

@@ -11,7 +11,7 @@ from astar_planner.costmap.configuration_space import ConfigurationSpace
 from astar_planner.costmap.terrain import on_terrain, polyline_cost
 from astar_planner.costmap.traffic import is_allowed
 from astar_planner.planners.backend import CellPath, CellQuery, PlannerBackend, StartCandidate
-from astar_planner.planners.grid.routing import Router
+from astar_planner.planners.grid.routing import CircleRouter
 from astar_planner.planners.grid.smoothing import join_ends, smooth_and_space
 from astar_planner.planners.grid.spacing import facing_onwards, with_lead_in
 from astar_planner.robot.body import disc
@@ -40,7 +40,9 @@ class GridPlanner(PlannerBackend):
         space = self._space
         deadline = query.deadline
         start = query.start.point
-        router = Router(space, self.search, start, query.config.settings.heuristic_weight, deadline)
+        router = CircleRouter(
+            space, self.search, start, query.config.settings.heuristic_weight, deadline
+        )
         route, reached = router.to_goal(query.goal.point, query.tolerance)
         departure = centre(route.cells[0].tolist()) if router.needs_escape else start
         points = join_ends(space, departure, route.cells, reached, deadline)

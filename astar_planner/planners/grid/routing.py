@@ -27,7 +27,7 @@ def departures(space: ConfigurationSpace, start: Point, deadline: Deadline) -> I
     return (clear_links if space.is_clear(start, start) else escape_links)(space, start, deadline)
 
 
-class Router:
+class CircleRouter:
     """Routes from one start, for one request.
 
     Raises:

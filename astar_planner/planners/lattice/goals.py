@@ -16,7 +16,7 @@ from astar_planner.planners.backend import CellQuery
 from astar_planner.planners.lattice.approach import easier_approach
 from astar_planner.planners.lattice.guide import Blockage, Guides, Reachable
 from astar_planner.planners.lattice.routes import MotionRoute, Situation
-from astar_planner.planners.lattice.routing import Router
+from astar_planner.planners.lattice.routing import LatticeRouter
 from astar_planner.robot.motion import MotionSequence
 from astar_planner.robot.primitives import YAWS
 
@@ -28,7 +28,7 @@ def poses_at(end: Endpoint, bearing: float) -> list[Pose]:
 
 
 def nearest_route(
-    situation: Situation, router: Router, guides: Guides, query: CellQuery, bearing: float
+    situation: Situation, router: LatticeRouter, guides: Guides, query: CellQuery, bearing: float
 ) -> tuple[MotionRoute, Endpoint]:
     """Return a route to the goal or to a place near it, and that place; or else refuse."""
     goals = _Goals(situation, router, guides, query, bearing)
@@ -54,7 +54,12 @@ class _Goals:
     """
 
     def __init__(
-        self, situation: Situation, router: Router, guides: Guides, query: CellQuery, bearing: float
+        self,
+        situation: Situation,
+        router: LatticeRouter,
+        guides: Guides,
+        query: CellQuery,
+        bearing: float,
     ) -> None:
         self.refusals: list[PlanningError] = []
         self._situation = situation

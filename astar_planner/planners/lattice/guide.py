@@ -10,7 +10,7 @@ from astar_planner.core.deadline import Deadline
 from astar_planner.core.units import Floats, Point, centre
 from astar_planner.costmap.configuration_space import ConfigurationSpace
 from astar_planner.costmap.fit_layer import FitLayer
-from astar_planner.planners.grid.routing import Router as CircleRouter
+from astar_planner.planners.grid.routing import CircleRouter
 from astar_planner.search.grid.search import JumpPointSearch
 
 # The most that steps between cells can be longer than the line that they follow.

@@ -22,7 +22,7 @@ from astar_planner.planners.lattice.goals import nearest_route, poses_at
 from astar_planner.planners.lattice.guide import Guides
 from astar_planner.planners.lattice.lattices import Lattices
 from astar_planner.planners.lattice.routes import Situation
-from astar_planner.planners.lattice.routing import Router
+from astar_planner.planners.lattice.routing import LatticeRouter
 from astar_planner.planners.lattice.smoothing import sampled, shortened, without_repeats
 from astar_planner.robot.motion import sample
 
@@ -37,7 +37,7 @@ class LatticePlanner(PlannerBackend):
         self._space = space
         self._circle = GridPlanner(space, config)
         self.lattices = Lattices(space, config)
-        self._last_router: Router | None = None
+        self._last_router: LatticeRouter | None = None
         self.search = self._circle.search
         self.caches = [self.lattices, self.search]
 
@@ -74,7 +74,7 @@ class LatticePlanner(PlannerBackend):
             way_out = self._way_out(situation, query.start, poses[0])
             starts = [pose_of(way_out[-1])]
         guides = Guides(self._space, self.search, starts[0][:2], query.deadline)
-        self._last_router = Router(situation, self.lattices, guides, starts)
+        self._last_router = LatticeRouter(situation, self.lattices, guides, starts)
         route, reached = nearest_route(situation, self._last_router, guides, query, bearing)
         sequence = route.sequence
         if settings.smooth and settings.connectivity == 8:

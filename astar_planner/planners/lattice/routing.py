@@ -78,7 +78,7 @@ class _LatticeQuery:
         return route, first, int(self._into.origins[found.goal])
 
 
-class Router:
+class LatticeRouter:
     """Routes from some clear poses at one place, for one request."""
 
     def __init__(
