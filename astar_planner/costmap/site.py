@@ -75,7 +75,10 @@ class Site:
             padded[1:-1, 1:-1][cells] *= np.maximum(self._factors[cells], 1)
 
     def changes_since(self, earlier: "Site") -> list[Box]:
-        """Return boxes around the cells whose rules differ from those of the same geometry."""
+        """Return boxes around the cells whose rules differ from those of the same geometry.
+
+        `one_way` may also differ one cell beyond them, which is within every field's reach.
+        """
         ours = Counter(self._zones)
         theirs = Counter(earlier._zones)
         boxes = [box_of(zone, self._grid) for zone in (ours - theirs) + (theirs - ours)]

@@ -93,10 +93,11 @@ def test_no_search_is_run_twice(monkeypatch, weight):
     config = PlannerConfig(heuristic_weight=weight, max_planning_time=1e5, smooth=False)
     planner = Planner(maze(), config)
     best = Planner(maze(), replace(config, heuristic_weight=1)).plan((1, 1), (39, 1)).cost
-    planner.plan((1, 1), (39, 1))  # so that no look below is spent on new tiles
+    planner.costs()
     weights, begin, most = [], expansion.begin, 0
     monkeypatch.setattr(expansion, "begin", lambda *a: weights.append(a[1].weight) or begin(*a))
-    for seconds in range(10, 60, 2):
+    # The first round spends looks on new tiles, and the second none.
+    for seconds in (*range(10, 100, 4), *range(10, 60, 2)):
         weights.clear()
         planner.configure(replace(config, max_planning_time=seconds))
         try:
